@@ -1,0 +1,146 @@
+"""Where each kind's operations hang on a client."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from cofio._calls import Bound, Call, Carrier, single
+from cofio._decoding import each
+from cofio.admin import Admin
+from cofio.arguments import Message, id_of, turn_of
+from cofio.conversation import Conversation
+from cofio.experience import Episodes, Procedures, Skills, Strategies
+from cofio.graph import Graph
+from cofio.knowledge import Concepts, Facts, Semantic
+from cofio.plans import Decisions, Goals
+from cofio.results import Hit, Learned, Memory, Saved
+from cofio.slots import Profile, Working
+from cofio.sources import Sources
+
+_SAVED = each(Saved, "saved")
+_Stored = Memory | Saved | Hit
+_Said = Message | _Stored
+
+
+class Accessors(Bound[Carrier]):
+    @property
+    def admin(self) -> Admin[Carrier]:
+        return Admin(self._transport, self._caller)
+
+    @property
+    def profile(self) -> Profile[Carrier]:
+        return Profile(self._transport, self._caller)
+
+    @property
+    def facts(self) -> Facts[Carrier]:
+        return Facts(self._transport, self._caller)
+
+    @property
+    def concepts(self) -> Concepts[Carrier]:
+        return Concepts(self._transport, self._caller)
+
+    @property
+    def semantic(self) -> Semantic[Carrier]:
+        return Semantic(self._transport, self._caller)
+
+    @property
+    def episodes(self) -> Episodes[Carrier]:
+        return Episodes(self._transport, self._caller)
+
+    @property
+    def goals(self) -> Goals[Carrier]:
+        return Goals(self._transport, self._caller)
+
+    @property
+    def procedures(self) -> Procedures[Carrier]:
+        return Procedures(self._transport, self._caller)
+
+    @property
+    def skills(self) -> Skills[Carrier]:
+        return Skills(self._transport, self._caller)
+
+    @property
+    def strategies(self) -> Strategies[Carrier]:
+        return Strategies(self._transport, self._caller)
+
+    @property
+    def decisions(self) -> Decisions[Carrier]:
+        return Decisions(self._transport, self._caller)
+
+    @property
+    def graph(self) -> Graph[Carrier]:
+        return Graph(self._transport, self._caller)
+
+    @property
+    def sources(self) -> Sources[Carrier]:
+        return Sources(self._transport, self._caller)
+
+    def working(
+        self, session_id: str, capacity: int = 10, ttl_seconds: float = 21_600
+    ) -> Working[Carrier]:
+        return Working(self._transport, self._caller, session_id, capacity, ttl_seconds)
+
+    def conversation(
+        self, session_id: str, keep_last: int = 6, summarize_after: int | None = None
+    ) -> Conversation[Carrier]:
+        """Both count turns. There is no summary up to `summarize_after`, which is 20 by default."""
+        window = {"keep_last": keep_last, "summarize_after": summarize_after}
+        return Conversation(self._transport, self._caller, session_id, window)
+
+    @single
+    def end_session(self, session_id: str, *, request_id: str | None = None) -> Call[Memory | None]:
+        """Clears a session's working slots, and returns the episode made of the lasting ones."""
+        return self._call(
+            "EndSession",
+            lambda response: next(iter(each(Memory, "episodes")(response)), None),
+            session_id=session_id,
+            request_id=request_id,
+        )
+
+    @single
+    def learn(
+        self,
+        said: str | _Said | Iterable[str | _Said],
+        *,
+        session_id: str | None = None,
+        subjects: Sequence[str] | None = None,
+        apply: bool = True,
+        request_id: str | None = None,
+    ) -> Call[Learned]:
+        """Fills and updates the kinds from what the user says, and returns what changed.
+
+        The text is not stored. What a stored message teaches links to it.
+        """
+        items: list[Any] = [said]
+        if isinstance(said, Iterable) and not isinstance(said, str | dict):
+            items = list(said)
+        texts = (item for item in items if not isinstance(item, _Stored))
+        return self._call(
+            "Learn",
+            lambda response: Learned(_SAVED(response)),
+            messages=[Message("user", item) if isinstance(item, str) else item for item in texts],
+            message_ids=[id_of(item) for item in items if isinstance(item, _Stored)],
+            session_id=session_id,
+            subjects=subjects,
+            preview=not apply,
+            request_id=request_id,
+        )
+
+    @single
+    def record_turn(
+        self,
+        user_text: str,
+        assistant_text: str | None = None,
+        *,
+        session_id: str = "default",
+        subjects: Sequence[str] | None = None,
+        request_id: str | None = None,
+    ) -> Call[Learned]:
+        """Stores a turn, and learns from the user's side of it."""
+        return self._call(
+            "RecordTurn",
+            lambda response: Learned(_SAVED(response), each(Memory, "messages")(response)),
+            messages=turn_of(user_text, assistant_text),
+            session_id=session_id,
+            subjects=subjects,
+            request_id=request_id,
+        )

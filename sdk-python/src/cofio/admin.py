@@ -1,0 +1,46 @@
+"""The operations on the daemon as a whole."""
+
+from functools import partial
+
+from cofio._calls import Bound, Call, Carrier, gathered, single
+from cofio._decoding import decode, each, nothing
+from cofio.results import Compaction, DaemonStatus, Settings, User
+
+
+class Admin(Bound[Carrier]):
+    @single
+    def status(self) -> Call[DaemonStatus]:
+        return self._call("GetStatus", partial(decode, DaemonStatus))
+
+    @single
+    def settings(self) -> Call[Settings]:
+        """The settings in force, defaults included."""
+        return self._call("GetSettings", partial(decode, Settings))
+
+    @gathered
+    def users(self) -> Call[list[User]]:
+        """The users who own a memory."""
+        return self._call("ListUsers", each(User, "users"), page_size=1000)
+
+    @single
+    def alias_source(
+        self, name: str, *, shown_as: str, request_id: str | None = None
+    ) -> Call[None]:
+        """Corrects how a `source_agent` or `source_phase` is shown and filtered."""
+        return self._call(
+            "AliasSource",
+            nothing,
+            name=name,
+            shown_as=shown_as,
+            request_id=request_id,
+        )
+
+    @single
+    def compact(self) -> Call[Compaction]:
+        """Returns when no file holds the bytes of anything that was erased."""
+        return self._call("Compact", partial(decode, Compaction), long=True)
+
+    @single
+    def shutdown(self) -> Call[None]:
+        """Asks the daemon to finish the calls under way, and stop."""
+        return self._call("Shutdown", nothing)

@@ -1,0 +1,42 @@
+"""The asyncio client. It has the blocking client's operations, to be awaited."""
+
+from collections.abc import Generator
+from functools import partial
+from typing import Any, Self, Unpack
+
+from cofio._async_transport import AsyncStream, AsyncTransport
+from cofio._endpoint import Endpoint
+from cofio._identity import caller_for
+from cofio.arguments import Identity
+from cofio.client import reach
+from cofio.memories import Memories
+
+__all__ = ["AsyncStream", "Client", "connect"]
+
+
+class Client(Memories[AsyncTransport]):
+    async def close(self) -> None:
+        """Closes the channel, also for the views that `for_user` gave."""
+        await self._transport.close()
+
+    async def __aenter__(self) -> Self:
+        await self._transport.open()
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self.close()
+
+    def __await__(self) -> Generator[Any, None, Self]:
+        return self.__aenter__().__await__()
+
+
+def connect(
+    *,
+    address: str | None = None,
+    timeout: float | None = None,
+    start: bool = False,
+    **identity: Unpack[Identity],
+) -> Client:
+    """Like `cofio.connect`. It reaches the daemon when it is awaited, entered or first used."""
+    caller, endpoint = caller_for(identity), Endpoint.find(address)
+    return Client(AsyncTransport(endpoint, timeout, partial(reach, endpoint, start=start)), caller)

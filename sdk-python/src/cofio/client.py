@@ -1,0 +1,80 @@
+"""The blocking client."""
+
+import time
+from collections.abc import Callable
+from typing import Self, Unpack
+
+from cofio._endpoint import POLL_SECONDS, Endpoint
+from cofio._identity import caller_for
+from cofio._transport import Transport
+from cofio.admin import Admin
+from cofio.arguments import Identity
+from cofio.enums import EncoderState
+from cofio.memories import Memories
+from cofio.results import EncoderStatus
+from cofio.v1.types_pb2 import Caller
+
+# A stalled download must not hold a program for ever. It goes on in the daemon.
+_STALLED_SECONDS = 20
+
+
+class Client(Memories[Transport]):
+    """Safe to share among threads."""
+
+    def close(self) -> None:
+        """Closes the channel, also for the views that `for_user` gave."""
+        self._transport.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+
+def connect(
+    *,
+    address: str | None = None,
+    timeout: float | None = None,
+    start: bool = False,
+    **identity: Unpack[Identity],
+) -> Client:
+    """Connects to the daemon at `address`, else at COFIO_ADDRESS, else to that of the home.
+
+    With `start`, an installed daemon is started if none runs. `timeout` is in seconds a call:
+    by default it is 60, and batches take as long as they need.
+    """
+    caller, endpoint = caller_for(identity), Endpoint.find(address)
+    reach(endpoint, start=start)
+    return Client(Transport(endpoint, timeout), caller)
+
+
+def reach(
+    endpoint: Endpoint, *, start: bool, watch: Callable[[EncoderStatus], None] | None = None
+) -> None:
+    """Makes sure that a daemon listens. One started here is given time to load its model."""
+    if endpoint.is_listening():
+        return
+    if not start:
+        raise endpoint.not_running()
+    endpoint.start()
+    transport = Transport(endpoint, None)
+    try:
+        _wait_for_encoder(Admin(transport, Caller()), watch)
+    finally:
+        transport.close()
+
+
+def _wait_for_encoder(
+    admin: Admin[Transport], watch: Callable[[EncoderStatus], None] | None
+) -> None:
+    last, deadline = None, time.monotonic() + _STALLED_SECONDS
+    while time.monotonic() < deadline:
+        encoder = admin.status().encoder
+        if encoder.state in (EncoderState.READY, EncoderState.MISSING):
+            return
+        if encoder != last:
+            last, deadline = encoder, time.monotonic() + _STALLED_SECONDS
+            if watch is not None:
+                watch(encoder)
+        time.sleep(POLL_SECONDS)

@@ -1,0 +1,106 @@
+"""Watched folders."""
+
+import builtins
+from collections.abc import Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from cofio._calls import Bound, Call, Carrier, gathered, single
+from cofio._decoding import each, one
+from cofio.enums import FileState, FolderState
+from cofio.results import Receipt
+
+
+@dataclass(frozen=True)
+class Folder:
+    path: str
+    namespace: str | None
+    project: str | None
+    scopes: list[str]
+    include_globs: list[str]
+    exclude_globs: list[str]
+    index: bool
+    state: FolderState
+    reason: str | None
+    #: How many of its files are in each state.
+    indexed: int
+    pending: int
+    skipped: int
+    failed: int
+    chunks: int
+
+
+@dataclass(frozen=True)
+class File:
+    path: str
+    state: FileState
+    reason: str | None
+    chunks: int
+
+
+_FOLDERS = each(Folder, "folders")
+
+
+class Sources(Bound[Carrier]):
+    @single
+    def watch(
+        self,
+        path: str | PathLike[str],
+        *,
+        namespace: str | None = None,
+        scopes: Sequence[str] | None = None,
+        include_globs: Sequence[str] | None = None,
+        exclude_globs: Sequence[str] | None = None,
+        index: bool = True,
+        request_id: str | None = None,
+    ) -> Call[Folder]:
+        """Keeps a folder's files in memory from now on. `sync` waits until they are."""
+        return self._call(
+            "WatchFolder",
+            one(Folder, "folder"),
+            long=True,
+            path=_absolute(path),
+            namespace=namespace,
+            scopes=scopes,
+            include_globs=include_globs,
+            exclude_globs=exclude_globs,
+            index=index,
+            request_id=request_id,
+        )
+
+    @single
+    def unwatch(
+        self,
+        path: str | PathLike[str] | Folder,
+        keep: bool = False,
+        *,
+        namespace: str | None = None,
+        request_id: str | None = None,
+    ) -> Call[Receipt]:
+        """Stops watching a folder, and erases its chunks unless told to `keep` them."""
+        given: dict[str, Any] = {"keep": keep, "namespace": namespace, "request_id": request_id}
+        read = one(Receipt, "receipt")
+        return self._call("UnwatchFolder", read, long=True, path=_absolute(path), **given)
+
+    @gathered
+    def list(self) -> Call[builtins.list[Folder]]:
+        return self._call("ListFolders", _FOLDERS)
+
+    @gathered
+    def files(self, path: str | PathLike[str] | Folder) -> Call[builtins.list[File]]:
+        """What became of each file at or under this path, and why."""
+        return self._call("ListFiles", each(File, "files"), path=_absolute(path), page_size=1000)
+
+    @single
+    def sync(self) -> Call[builtins.list[Folder]]:
+        """Returns when memory has caught up with what the folders hold now."""
+        return self._call("SyncFolders", _FOLDERS, long=True)
+
+
+def _absolute(path: Any) -> Any:
+    """What is no path, or a blank one, is left for the call to refuse."""
+    path = path.path if isinstance(path, Folder) else path
+    is_path = isinstance(path, PathLike) or (isinstance(path, str) and path.strip())
+    return Path(path).expanduser().absolute() if is_path else path
