@@ -1,0 +1,1 @@
+"""The Cofio daemon. `app` wires the parts; docs/architecture.md draws them."""

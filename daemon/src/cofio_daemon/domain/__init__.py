@@ -1,0 +1,1 @@
+"""Plain values and rules. No I/O."""

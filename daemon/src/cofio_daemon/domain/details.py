@@ -1,0 +1,207 @@
+"""The fields that only one kind has. details.proto explains each."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+
+class Role(StrEnum):
+    USER = "user"
+    ASSISTANT = "assistant"
+    SYSTEM = "system"
+    TOOL = "tool"
+
+
+class GoalState(StrEnum):
+    ACTIVE = "active"
+    BLOCKED = "blocked"
+    PAUSED = "paused"
+    DONE = "done"
+    DROPPED = "dropped"
+
+
+CLOSED = (GoalState.DONE, GoalState.DROPPED)
+
+
+class Priority(StrEnum):
+    CRITICAL = "critical"
+    HIGH = "high"
+    MEDIUM = "medium"
+    LOW = "low"
+
+
+class SkillType(StrEnum):
+    PROMPT = "prompt"
+    TOOL = "tool"
+    CODE = "code"
+    WORKFLOW = "workflow"
+
+
+class StrategyOutcome(StrEnum):
+    SUCCESS = "success"
+    PARTIAL = "partial"
+    FAILURE = "failure"
+
+
+class DecisionState(StrEnum):
+    PROPOSED = "proposed"
+    ACCEPTED = "accepted"
+    SUPERSEDED = "superseded"
+    REVERTED = "reverted"
+
+
+@dataclass(frozen=True, slots=True)
+class MessageDetails:
+    role: Role = Role.USER
+    speaker: str | None = None
+    withheld: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class SummaryDetails:
+    messages: int
+    #: The sequence of the last message that it covers.
+    through: int
+
+
+@dataclass(frozen=True, slots=True)
+class SlotDetails:
+    structured: bool = False
+    lasting: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class ConceptDetails:
+    keyword: str
+    subject: str
+    value: Any
+    many: bool = False
+    description: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class EpisodeDetails:
+    where: str | None = None
+    who: tuple[str, ...] = ()
+    outcome: str | None = None
+    emotion: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class GoalUpdate:
+    at: datetime
+    state: GoalState
+    progress: float
+    note: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class GoalDetails:
+    state: GoalState = GoalState.ACTIVE
+    priority: Priority = Priority.MEDIUM
+    progress: float = 0.0
+    due: datetime | None = None
+    criteria: tuple[str, ...] = ()
+    reason: str | None = None
+    parent_id: str | None = None
+    updates: tuple[GoalUpdate, ...] = ()
+    #: Filled in when the goal is shown.
+    overdue: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class ProcedureDetails:
+    name: str
+    steps: tuple[str, ...] = ()
+    when_to_use: str | None = None
+    preconditions: tuple[str, ...] = ()
+    tools: tuple[str, ...] = ()
+    successes: int = 0
+    failures: int = 0
+    last_used_at: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class SkillDetails:
+    name: str
+    description: str | None = None
+    body: str | None = None
+    skill_type: SkillType = SkillType.PROMPT
+    inputs: tuple[str, ...] = ()
+    successes: int = 0
+    failures: int = 0
+    timed_uses: int = 0
+    mean_latency_ms: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class StrategyDetails:
+    task_type: str
+    approach: str
+    outcome: StrategyOutcome
+    lesson: str | None = None
+    successes: int = 0
+    partials: int = 0
+    failures: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class DecisionDetails:
+    title: str
+    chosen: str | None = None
+    options: tuple[str, ...] = ()
+    rationale: str | None = None
+    context: str | None = None
+    state: DecisionState = DecisionState.ACCEPTED
+    review_at: datetime | None = None
+    outcome: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class EntityDetails:
+    name: str
+    type: str = "entity"
+    aliases: tuple[str, ...] = ()
+    pulled: bool = False
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.name, *self.aliases
+
+
+@dataclass(frozen=True, slots=True)
+class RelationDetails:
+    subject: str
+    predicate: str
+    object: str
+
+
+Details = (
+    MessageDetails
+    | SummaryDetails
+    | SlotDetails
+    | ConceptDetails
+    | EpisodeDetails
+    | GoalDetails
+    | ProcedureDetails
+    | SkillDetails
+    | StrategyDetails
+    | DecisionDetails
+    | EntityDetails
+    | RelationDetails
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """Where a chunk comes from."""
+
+    name: str
+    first_line: int | None = None
+    last_line: int | None = None
+    path: str | None = None
+    page: int | None = None
+    heading: str | None = None
+    position: int = 0
+    language: str | None = None

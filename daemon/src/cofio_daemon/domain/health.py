@@ -1,0 +1,41 @@
+"""The one list of warnings that every surface shows."""
+
+import logging
+import traceback
+from dataclasses import dataclass
+
+from cofio_daemon.domain.errors import Refusal
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class HealthWarning:
+    code: str
+    message: str
+
+
+def cause_of(error: Exception) -> str:
+    """For a warning. A bug is logged without its message, which may quote a memory."""
+    if isinstance(error, Refusal):
+        return str(error)
+    name = type(error).__name__
+    log.error("Work failed with %s:\n%s", name, "".join(traceback.format_tb(error.__traceback__)))
+    return f"{name}, which is a bug; see the log"
+
+
+class Health:
+    def __init__(self) -> None:
+        self._messages: dict[str, str] = {}
+
+    def warn(self, code: str, message: str) -> None:
+        if code not in self._messages:
+            log.warning("%s: %s", code, message)
+        self._messages[code] = message
+
+    def clear(self, code: str) -> None:
+        if self._messages.pop(code, None) is not None:
+            log.info("%s: over", code)
+
+    def warnings(self) -> list[HealthWarning]:
+        return [HealthWarning(*entry) for entry in sorted(self._messages.copy().items())]

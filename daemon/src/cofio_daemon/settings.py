@@ -1,0 +1,123 @@
+"""The settings in `cofio.toml`. An unknown key is an error, so that a typo cannot pass unseen."""
+
+import codecs
+import re
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal
+from urllib.parse import urlsplit
+
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    SerializerFunctionWrapHandler,
+    ValidationError,
+    field_validator,
+    model_serializer,
+)
+
+from cofio_daemon.domain.errors import CannotStart
+
+SETTINGS_FILE = "cofio.toml"
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
+
+    @model_serializer(mode="wrap")
+    def _as_in_the_file(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        # TOML has no null, and what `cofio config` prints must be valid as the file.
+        return {name: value for name, value in dump(self).items() if value is not None}
+
+
+class EncoderSettings(_Table):
+    #: A name on the Hugging Face hub, or a folder (absolute, or relative to the home).
+    model: str = Field(default="Xenova/all-MiniLM-L6-v2", min_length=1)
+    #: The ONNX file within it. `tokenizer.json` must stand at its top.
+    file: str = "onnx/model_quantized.onnx"
+    pooling: Literal["mean", "cls"] = "mean"
+    query_prefix: str = ""
+    passage_prefix: str = ""
+    #: A longer text is cut into passages of at most this many tokens.
+    passage_tokens: int = Field(default=128, ge=32, le=8192)
+
+
+class LanguageModelSettings(_Table):
+    #: The base of an OpenAI-compatible API, such as http://localhost:11434/v1.
+    url: str
+    model: str = Field(min_length=1)
+    #: The name of the environment variable that holds the key. The key itself is never a setting.
+    api_key_env: str | None = None
+    #: For one whole call, retries included.
+    timeout_seconds: float = Field(default=60, gt=0, le=3600)
+
+    @field_validator("url")
+    @classmethod
+    def _is_a_base_url(cls, url: str) -> str:
+        try:
+            parts = urlsplit(url)
+            usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        except ValueError:
+            usable = False
+        if not usable or " " in url or not url.isprintable():
+            raise ValueError("must be an http or https URL, such as http://localhost:11434/v1")
+        if "@" in parts.netloc or "?" in url or "#" in url:
+            raise ValueError("must hold no password, query or fragment; for a key, set api_key_env")
+        return url.rstrip("/").removesuffix("/chat/completions")
+
+    @field_validator("api_key_env")
+    @classmethod
+    def _is_a_variable(cls, name: str | None) -> str | None:
+        # Capitals only: many keys (hf_..., gsk_...) would pass for a name in mixed case.
+        if name is not None and not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
+            raise ValueError(
+                "must be the name of an environment variable, in capitals, such as OPENAI_API_KEY;"
+                " put the key itself in that variable"
+            )
+        return name
+
+
+class Settings(_Table):
+    #: Owners who were not used lately leave RAM when the indexes together pass this.
+    ram_budget_mb: int = Field(default=2048, ge=1)
+    #: What a watched or imported file may be in, beside UTF-8, UTF-16 and Windows-1252.
+    encodings: list[str] = []
+    encoder: EncoderSettings = EncoderSettings()
+    #: Without one, rules alone learn and summarise, and no text leaves the daemon.
+    language_model: LanguageModelSettings | None = None
+
+    @field_validator("encodings")
+    @classmethod
+    def _are_known(cls, names: list[str]) -> list[str]:
+        try:
+            return [codecs.lookup(name).name for name in names]
+        except LookupError as error:
+            raise ValueError(f"has an {error}; use names such as cp1251 or shift_jis") from None
+
+
+def load_settings(home: Path) -> Settings:
+    path = home / SETTINGS_FILE
+    if not path.exists():
+        return Settings()
+    try:
+        return Settings.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    except ValidationError as error:
+        problems = "; ".join(map(_describe, error.errors()))
+        raise CannotStart(f"{path}: {problems}") from error
+    except UnicodeDecodeError as error:
+        raise CannotStart(f"{path} is not UTF-8, which TOML requires; save it as UTF-8") from error
+    except (OSError, tomllib.TOMLDecodeError) as error:
+        raise CannotStart(f"{path} cannot be read: {error}") from error
+
+
+def _describe(problem: Mapping[str, Any]) -> str:
+    key = ".".join(map(str, problem["loc"]))
+    if problem["type"] == "extra_forbidden":
+        return f"{key} is not a setting"
+    if problem["type"] == "model_type":
+        return f"{key} must be a table, headed [{key}]"
+    if problem["type"] == "value_error":
+        return f"{key} {problem['ctx']['error']}"
+    return f"{key}: {problem['msg']}"
