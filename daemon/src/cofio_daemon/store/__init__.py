@@ -1,0 +1,1 @@
+"""What is on disk: LanceDB tables behind a SQLite journal."""

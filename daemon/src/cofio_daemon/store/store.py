@@ -1,0 +1,155 @@
+"""The store as the rest of the daemon sees it: commit, read, flush and compact."""
+
+import threading
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+from cofio_daemon.domain import recall_log
+from cofio_daemon.domain.clock import Clock
+from cofio_daemon.domain.errors import Reason, Refusal
+from cofio_daemon.domain.events import Event
+from cofio_daemon.domain.health import Health
+from cofio_daemon.domain.kinds import KINDS
+from cofio_daemon.store.change import Change
+from cofio_daemon.store.chores import Chores
+from cofio_daemon.store.journal import Answered, Journal
+from cofio_daemon.store.lance import Lance
+from cofio_daemon.store.stamp import check_stamp
+from cofio_daemon.store.tables import MEMORIES, RECALLS, VECTORS, Row, Table
+
+FLUSH_SECONDS = 1.0
+LAZY_FLUSH_SECONDS = 3.0
+PURGE_SECONDS = 600.0
+FLUSHES_PER_OPTIMIZE = 20
+MOST_WAITING_ROWS = 200_000
+
+
+class Store:
+    def __init__(self, folder: Path, clock: Clock, health: Health) -> None:
+        check_stamp(folder)
+        self._folder = folder
+        self._clock = clock
+        with ExitStack() as opened:
+            self.journal = Journal(folder)
+            opened.callback(self.journal.close)
+            self._lance = Lance(folder, health)
+            opened.pop_all()
+        #: Held from a write's first look at what is stored until the indexes show its result.
+        self.writing = threading.Lock()
+        # Cleanup breaks concurrent readers, so all use of LanceDB takes turns. Commits never wait.
+        self._lance_turn = threading.RLock()
+        self._waiting_lock = threading.Lock()
+        self._waiting = Change()
+        # Earlier runs count too, or a daemon that is often restarted would never tidy up.
+        self._flushes = self._lance.count_old_versions()
+        self.pending_writes = 0
+        self._chores = Chores(health)
+        for change in self.journal.unflushed():
+            self._queue(change)
+        if self.journal.purge_owed:
+            self._chores.soon(self.compact, PURGE_SECONDS)
+
+    def commit(self, change: Change, events: Sequence[Event], answered: Answered | None) -> None:
+        """Returns once the change is on disk."""
+        with self._waiting_lock:
+            if len(self._waiting) > MOST_WAITING_ROWS and not change.erased:
+                message = "too many writes wait for LanceDB; see `cofio status`, then try again"
+                raise Refusal(Reason.QUEUE_FULL, message)
+            self.journal.append(change, events, answered, self._clock())
+            self._queue(change)
+
+    def note(self, table: Table[Row], rows: Iterable[Row]) -> None:
+        """Keeps rows outside the promise of durability: they reach the disk in a few seconds."""
+        with self._waiting_lock:
+            for row in rows:
+                self._waiting.put(table, row)
+        self._chores.soon(self.flush, LAZY_FLUSH_SECONDS)
+
+    def read(self, table: Table[Row], **equal: str) -> list[Row]:
+        """The rows whose columns have these values, flushed or not, in no order."""
+        with self._lance_turn:
+            rows = {table.key_of(row): row for row in self._lance.read(table, equal)}
+            with self._waiting_lock:
+                erased, newer = set(self._waiting.erased), dict(self._waiting.rows(table))
+        if erased:
+            rows = {key: row for key, row in rows.items() if row[0] not in erased}
+        for key, row in newer.items():
+            if all(getattr(row, name) == value for name, value in equal.items()):
+                rows[key] = row
+        return list(rows.values())
+
+    def count_by_owner(self) -> Counter[str]:
+        with self._lance_turn:
+            self.flush()
+            return self._lance.count_by_owner(MEMORIES, [k.name for k in KINDS.values() if k.graph])
+
+    def owners_by_id(self) -> dict[str, str]:
+        """Of every memory."""
+        with self._lance_turn:
+            self.flush()
+            return self._lance.owners_by_id(MEMORIES)
+
+    def drop_other_vectors(self, model: str) -> None:
+        with self._lance_turn:
+            self._lance.drop_unless(VECTORS, "model", model)
+
+    def flush(self) -> None:
+        """Moves all that waits into LanceDB, and trims the journal."""
+        with self._lance_turn:
+            with self._waiting_lock:
+                change, self._waiting = self._waiting, Change()
+                revision, writes = self.journal.revision, self.pending_writes
+            if not change and not writes:
+                return
+            try:
+                self._lance.apply(change)
+                if writes:
+                    self.journal.trim(revision, erased=bool(change.erased))
+            except BaseException:
+                with self._waiting_lock:
+                    change.absorb(self._waiting)
+                    self._waiting = change
+                raise
+            with self._waiting_lock:
+                self.pending_writes -= writes
+            self._flushes += 1
+        if self._flushes >= FLUSHES_PER_OPTIMIZE:
+            self._chores.soon(self.optimize, 0)
+
+    def optimize(self, *, purge: bool = False) -> None:
+        """LanceDB never tidies itself, and slows down many times over without this."""
+        with self._lance_turn:
+            now = self._clock()
+            self._lance.drop_before(RECALLS, "at", now - recall_log.KEPT_FOR)
+            self._lance.optimize(purge=purge)
+            self.journal.tidy(now, purged=purge)
+            self._flushes = 0
+
+    def compact(self) -> None:
+        """Returns when no file holds the bytes of anything erased before the call."""
+        with self._lance_turn:
+            self.flush()
+            self.optimize(purge=True)
+
+    def size_on_disk(self) -> int:
+        with self._lance_turn:
+            return sum(path.stat().st_size for path in self._folder.rglob("*") if path.is_file())
+
+    def close(self) -> None:
+        self._chores.stop()
+        try:
+            self.flush()
+            if self.journal.purge_owed:
+                self.compact()
+        finally:
+            self.journal.close()
+            self._lance.close()
+
+    def _queue(self, change: Change) -> None:
+        self._waiting.absorb(change)
+        self.pending_writes += 1
+        self._chores.soon(self.flush, FLUSH_SECONDS)
+        if change.erased:
+            self._chores.soon(self.compact, PURGE_SECONDS)
