@@ -1,0 +1,1 @@
+"""The ONNX model: finding it, loading it and running it."""

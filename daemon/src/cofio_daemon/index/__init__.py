@@ -1,0 +1,1 @@
+"""Each owner's memories in RAM, ready to search."""

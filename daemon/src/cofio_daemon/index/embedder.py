@@ -1,0 +1,253 @@
+"""The one worker that fills in missing vectors: after a save, a crash or a change of model.
+
+Queries go first, then single saves, then batches, then folders, then the backlog.
+"""
+
+import threading
+import time
+import zlib
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, wait
+from contextlib import contextmanager
+from enum import IntEnum
+from operator import attrgetter
+from typing import TYPE_CHECKING
+
+from cofio_daemon.domain.health import Health, cause_of
+from cofio_daemon.domain.kinds import KINDS
+from cofio_daemon.domain.memory import Memory
+from cofio_daemon.domain.passage import Passage
+from cofio_daemon.encoder.loader import EncoderLoader
+from cofio_daemon.index.owner import OwnerIndex
+from cofio_daemon.index.vectors import Vectors
+from cofio_daemon.store.columns import Int8s
+from cofio_daemon.store.store import Store
+from cofio_daemon.store.tables import VECTORS, StoredPassage
+
+if TYPE_CHECKING:
+    from cofio_daemon.encoder.model import Encoder
+
+#: When this many single saves wait for the encoder, the next one waits for room. It is about
+#: what can be embedded in the second that a search will wait.
+MOST_WAITING_SAVES = 256
+# So many of an owner's newest missing vectors count as saves: a crash cut them short.
+_RECENT = 64
+# Queries that never pause must not starve a batch.
+_LONGEST_YIELD_SECONDS = 0.05
+
+
+class Lane(IntEnum):
+    SAVE = 0
+    BATCH = 1
+    FOLDER = 2
+    BACKLOG = 3
+
+
+class _Job:
+    def __init__(self, index: OwnerIndex, rows: Sequence[int], lane: Lane) -> None:
+        self.index = index
+        self.rows = deque(rows)
+        self.lane = lane
+        self.waiting_since = time.monotonic()
+        self.done: Future[None] = Future()
+        # A caller who gives up must not cancel the work.
+        self.done.set_running_or_notify_cancel()
+        self.steps: Iterator[None] = iter(())
+
+
+class Embedder:
+    def __init__(self, loader: EncoderLoader, store: Store, health: Health) -> None:
+        self.loader = loader
+        #: Called on the worker's thread for each new row, before a search stops waiting for it.
+        self.on_embedded: Callable[[OwnerIndex, int], object] = lambda index, row: None
+        self._store = store
+        self._health = health
+        self._lanes = {lane: deque[_Job]() for lane in Lane}
+        self._newest: dict[tuple[OwnerIndex, Lane], _Job] = {}
+        self._jobs: defaultdict[OwnerIndex, int] = defaultdict(int)
+        self._queries = 0
+        self._stopping = False
+        self._changed = threading.Condition()
+        self._thread = threading.Thread(target=self._work, name="cofio-embedder", daemon=True)
+        self._thread.start()
+
+    @property
+    def pending(self) -> int:
+        with self._changed:
+            return sum(len(job.rows) for lane in self._lanes.values() for job in lane)
+
+    def is_working_on(self, index: OwnerIndex) -> bool:
+        return index in self._jobs
+
+    def adopt(self, index: OwnerIndex) -> None:
+        """Gives an index its stored vectors once there is an encoder, and queues those it lacks."""
+        encoder = self.loader.encoder
+        if encoder is None or index.vectors is not None:
+            return
+        stored: defaultdict[tuple[str, int], list[Passage]] = defaultdict(list)
+        if index.rows:
+            for p in self._store.read(VECTORS, owner=index.owner, model=encoder.fingerprint):
+                stored[p.id, p.text_hash].append(Passage(p.start, p.end, p.vector, p.token_bits))
+        with index.lock:
+            rows = [(row, memory) for row, memory in enumerate(index.rows) if memory is not None]
+            found = [(row, sorted(stored.get((m.id, _text_hash(m)), ()))) for row, m in rows]
+            vectors = Vectors(encoder.dimensions, encoder.unrelated_cosine)
+            vectors.reserve(len(index.rows))
+            vectors.attach([entry for entry in found if entry[1]])
+            index.vectors = vectors
+            missing = [row for row, _ in reversed(rows) if _lacks_vector(index, row)]
+            self._queue(index, missing[:_RECENT], Lane.SAVE)
+            self._queue(index, missing[_RECENT:], Lane.BACKLOG)
+
+    def request(self, index: OwnerIndex, memories: Iterable[Memory], lane: Lane) -> Future[None]:
+        """Done when these have their vectors, or at once if there is no encoder."""
+        with index.lock:
+            rows = [row for memory in memories if (row := index.row_of(memory)) is not None]
+            return self._queue(index, rows, lane)
+
+    def wait_for_room(self) -> None:
+        with self._changed:
+            self._changed.wait_for(lambda: len(self._lanes[Lane.SAVE]) < MOST_WAITING_SAVES)
+
+    def caught_up(self, indexes: Sequence[OwnerIndex], deadline: float) -> bool:
+        """Waits for acknowledged saves, but never for a backlog or a batch still under way."""
+        saves = [job.done for index in indexes if (job := self._newest.get((index, Lane.SAVE)))]
+        if saves and wait(saves, max(deadline - time.monotonic(), 0)).not_done:
+            return False
+        return not any((index, Lane.BACKLOG) in self._newest for index in indexes)
+
+    @contextmanager
+    def making_way(self) -> Iterator[None]:
+        """Holds back batches and the backlog while a query is answered."""
+        with self._changed:
+            self._queries += 1
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._queries -= 1
+                if self._jobs:
+                    self._changed.notify_all()
+
+    def stop(self) -> None:
+        """What is left undone is found missing at the next start."""
+        with self._changed:
+            self._stopping = True
+            self._changed.notify_all()
+        self._thread.join()
+        for lane in self._lanes.values():
+            while lane:
+                self._finish(lane[0])
+
+    def _queue(self, index: OwnerIndex, rows: Sequence[int], lane: Lane) -> Future[None]:
+        job = _Job(index, [row for row in dict.fromkeys(rows) if _lacks_vector(index, row)], lane)
+        encoder = self.loader.encoder
+        with self._changed:
+            if encoder is None or not job.rows or self._stopping:
+                job.done.set_result(None)
+            else:
+                job.steps = self._steps(job, encoder)
+                self._lanes[lane].append(job)
+                self._newest[index, lane] = job
+                self._jobs[index] += 1
+                self._changed.notify_all()
+        return job.done
+
+    def _work(self) -> None:
+        while job := self._next():
+            try:
+                next(job.steps)
+            except StopIteration:
+                self._finish(job)
+
+    def _next(self) -> _Job | None:
+        with self._changed:
+            self._changed.wait_for(lambda: self._stopping or self._jobs)
+            saves = self._lanes[Lane.SAVE]
+            self._changed.wait_for(lambda: saves or not self._queries, _LONGEST_YIELD_SECONDS)
+            if self._stopping:
+                return None
+            lane = next(lane for lane in self._lanes.values() if lane)
+            # By turns, so that a short job does not wait for a long one. An owner's saves keep
+            # their order, because a search waits for the newest only.
+            ready = {job.index: job for job in reversed(lane)}.values() if lane is saves else lane
+            job = min(ready, key=attrgetter("waiting_since"))
+            job.waiting_since = time.monotonic()
+            return job
+
+    def _finish(self, job: _Job) -> None:
+        with self._changed:
+            self._lanes[job.lane].remove(job)
+            if self._newest.get((job.index, job.lane)) is job:
+                del self._newest[job.index, job.lane]
+            self._jobs[job.index] -= 1
+            if not self._jobs[job.index]:
+                del self._jobs[job.index]
+            self._changed.notify_all()
+        job.done.set_result(None)
+
+    def _steps(self, job: _Job, encoder: "Encoder") -> Iterator[None]:
+        """Yields between passages, so that more urgent work waits for one call at most."""
+        # Somebody waits for these two. Other work leaves the cores to the calls that come next.
+        one_core = job.lane not in (Lane.BATCH, Lane.FOLDER)
+        while job.rows:
+            row = job.rows[0]
+            memory = job.index.rows[row]
+            if memory is not None and _lacks_vector(job.index, row):
+                passages: list[Passage] = []
+                try:
+                    for passage in encoder.encode_passages(
+                        memory.text, memory.label, one_core=one_core
+                    ):
+                        passages.append(passage)
+                        yield
+                    self._attach(job.index, row, passages, encoder.fingerprint)
+                    if job.lane is not Lane.BACKLOG:
+                        self._follow_up(job.index, row)
+                except Exception as error:  # noqa: BLE001 - one text must not stop the worker
+                    cause = cause_of(error)
+                    message = f"Memory {memory.id} could not be embedded ({cause}), so only its "
+                    self._health.warn(
+                        "embedding_failed", f"{message}words find it until a restart."
+                    )
+            job.rows.popleft()
+
+    def _follow_up(self, index: OwnerIndex, row: int) -> None:
+        try:
+            self.on_embedded(index, row)
+        except Exception as error:  # noqa: BLE001 - one memory must not stop the worker
+            message = f"A new memory was not linked to the others ({cause_of(error)})."
+            self._health.warn("linking_failed", f"{message} `graph.relink()` does that later.")
+        else:
+            self._health.clear("linking_failed")
+
+    def _attach(self, index: OwnerIndex, row: int, passages: list[Passage], model: str) -> None:
+        # Under the write lock, or a vector could reach the disk after its memory was erased.
+        with self._store.writing, index.lock:
+            if index.vectors is None or not _lacks_vector(index, row):
+                return
+            memory = index.at(row)
+            index.vectors.attach([(row, passages)])
+            source = (memory.id, memory.owner, model, _text_hash(memory))
+            self._store.note(
+                VECTORS,
+                (
+                    StoredPassage(*source, p.start, p.end, Int8s(p.vector), p.token_bits)
+                    for p in passages
+                ),
+            )
+
+
+def _lacks_vector(index: OwnerIndex, row: int) -> bool:
+    memory = index.rows[row]
+    # A bare name has no meaning to find it by.
+    if memory is None or index.vectors is None or KINDS[memory.kind].scratch or memory.pulled:
+        return False
+    return not index.vectors.count.values[row]
+
+
+def _text_hash(memory: Memory) -> int:
+    """Tells one memory's texts apart."""
+    text = f"{memory.label or ''}\n{memory.text}".encode()
+    return zlib.crc32(text) << 31 ^ zlib.adler32(text)

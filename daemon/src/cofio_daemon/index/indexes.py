@@ -1,0 +1,117 @@
+"""Loads each owner's index on first use, and evicts under the RAM budget."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from operator import attrgetter
+from typing import TYPE_CHECKING
+
+from cofio_daemon.index.embedder import Embedder
+from cofio_daemon.index.owner import OwnerIndex
+from cofio_daemon.store.store import Store
+from cofio_daemon.store.tables import DEFINITIONS, HISTORY, LINKS, MEMORIES, USAGE
+
+if TYPE_CHECKING:
+    from cofio_daemon.encoder.model import Encoder
+
+
+class _Slot:
+    def __init__(self) -> None:
+        self.loading = threading.Lock()
+        self.index: OwnerIndex | None = None
+        self.users = 0
+        self.ram_bytes = 0
+
+
+class Indexes:
+    def __init__(self, store: Store, embedder: Embedder, budget_bytes: int) -> None:
+        self._store = store
+        self._embedder = embedder
+        self._budget = budget_bytes
+        self._lock = threading.Lock()
+        #: The least recently used first.
+        self._slots: OrderedDict[str, _Slot] = OrderedDict()
+        self._ram_bytes = 0
+
+    def adopt_encoder(self, encoder: "Encoder") -> None:
+        """Drops the vectors of any other model, and has those who are loaded embedded."""
+        self._store.drop_other_vectors(encoder.fingerprint)
+        with self._lock:
+            owners = list(self._slots)
+        for owner in owners:
+            with self.open([owner]):
+                pass
+
+    @contextmanager
+    def open(self, owners: Sequence[str]) -> Iterator[list[OwnerIndex]]:
+        """The owners' indexes, in order. They stay the only copies until the block ends."""
+        with self._lock:
+            slots = [self._take(owner) for owner in owners]
+        try:
+            yield [self._load(owner, slot) for owner, slot in zip(owners, slots, strict=True)]
+        finally:
+            with self._lock:
+                for owner, slot in zip(owners, slots, strict=True):
+                    self._release(owner, slot)
+                self._evict()
+
+    def _take(self, owner: str) -> _Slot:
+        if owner not in self._slots:
+            self._slots[owner] = _Slot()
+        self._slots.move_to_end(owner)
+        self._slots[owner].users += 1
+        return self._slots[owner]
+
+    def _load(self, owner: str, slot: _Slot) -> OwnerIndex:
+        with slot.loading:
+            if slot.index is None:
+                index = OwnerIndex(owner)
+                if current := self._store.read(MEMORIES, owner=owner):
+                    current.sort(key=attrgetter("sequence"))
+                    index.apply((), self._store.read(HISTORY, owner=owner), current)
+                    index.usage = {
+                        usage.id: usage for usage in self._store.read(USAGE, owner=owner)
+                    }
+                links = sorted(self._store.read(LINKS, owner=owner), key=attrgetter("created_at"))
+                index.apply_beside(links, self._store.read(DEFINITIONS, owner=owner))
+                slot.index = index
+            self._embedder.adopt(slot.index)
+            return slot.index
+
+    def _release(self, owner: str, slot: _Slot) -> None:
+        slot.users -= 1
+        size = slot.index.ram_bytes if slot.index else 0
+        self._ram_bytes += size - slot.ram_bytes
+        slot.ram_bytes = size
+        if (slot.index is None or slot.index.mostly_gone) and self._is_idle(slot):
+            self._ram_bytes -= self._slots.pop(owner).ram_bytes
+
+    def _evict(self) -> None:
+        if self._ram_bytes <= self._budget:
+            return
+        # The largest is spared when it is too big by itself, or each of its calls would reload it.
+        largest = max(self._slots.values(), key=attrgetter("ram_bytes"))
+        spared = largest if largest.ram_bytes > self._budget else None
+        room = self._budget + (spared.ram_bytes if spared else 0)
+        for owner, slot in list(self._slots.items()):
+            if self._ram_bytes <= room:
+                break
+            if slot is not spared and self._is_idle(slot):
+                self._ram_bytes -= self._slots.pop(owner).ram_bytes
+
+    def _is_idle(self, slot: _Slot) -> bool:
+        return not slot.users and not (slot.index and self._embedder.is_working_on(slot.index))
+
+
+@contextmanager
+def locked(indexes: Sequence[OwnerIndex]) -> Iterator[None]:
+    """Holds the locks of several indexes, taken in one order everywhere."""
+    locks = [index.lock for index in sorted(indexes, key=attrgetter("owner"))]
+    for lock in locks:
+        lock.acquire()
+    try:
+        yield
+    finally:
+        for lock in locks:
+            lock.release()

@@ -1,0 +1,59 @@
+"""For each term, the rows that have it."""
+
+from array import array
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from cofio_daemon.index.arrays import Floats, Mask, Rows
+
+# A posting is one uint32: the row, then a count that stops where BM25 has long levelled off.
+_COUNT_BITS = 4
+_MOST = (1 << _COUNT_BITS) - 1
+
+
+class Postings:
+    """Rows are only added. One that has gone is left out by the mask of each lookup."""
+
+    def __init__(self) -> None:
+        self._by_term: dict[str, array[int]] = {}
+
+    def add(self, row: int, terms: Sequence[str]) -> None:
+        by_term, shifted = self._by_term, row << _COUNT_BITS
+        for term, count in Counter(terms).items():
+            posting = shifted | (count if count < _MOST else _MOST)
+            if term in by_term:
+                by_term[term].append(posting)
+            else:
+                by_term[term] = array("I", (posting,))
+
+    def having(self, terms: Sequence[str], mask: Mask) -> Mask:
+        """The rows within the mask that have every term."""
+        for term in terms:
+            rows, _ = self.find(term, mask)
+            mask = np.zeros_like(mask)
+            mask[rows] = True
+        return mask
+
+    def newest(self, term: str, most: int) -> tuple[Rows, int]:
+        """The last rows that have the term, gone or not, and how many have it in all."""
+        postings = self._by_term.get(term, ())
+        return np.array(postings[-most:], np.intp) >> _COUNT_BITS, len(postings)
+
+    def count(self, term: str) -> int:
+        return len(self._by_term.get(term, ()))
+
+    def with_all(self, terms: Sequence[str]) -> Rows:
+        """The rows that have every term, gone or not, ascending."""
+        lists = sorted((self._by_term.get(term, ()) for term in set(terms)), key=len)
+        rows = np.array(lists[0] if lists else (), np.intp) >> _COUNT_BITS
+        for postings in lists[1:] if len(rows) else ():
+            rows = np.intersect1d(rows, np.array(postings, np.intp) >> _COUNT_BITS, True)
+        return rows
+
+    def find(self, term: str, mask: Mask) -> tuple[Rows, Floats]:
+        """The rows within the mask that have the term, ascending, and how often each has it."""
+        postings = np.array(self._by_term.get(term, ()), np.intp)
+        postings = postings[mask[postings >> _COUNT_BITS]]
+        return postings >> _COUNT_BITS, (postings & _MOST).astype(np.float32)
