@@ -1,0 +1,1 @@
+"""Pure rules that decide what a new fact means for a stored one."""

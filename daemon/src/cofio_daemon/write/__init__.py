@@ -1,0 +1,1 @@
+"""The one write path: check, redact, reconcile, commit, announce."""
