@@ -1,0 +1,1 @@
+"""Entities, relations over time, and links between memories."""

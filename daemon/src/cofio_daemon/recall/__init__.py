@@ -1,0 +1,1 @@
+"""Reading: search, the block, and browsing."""

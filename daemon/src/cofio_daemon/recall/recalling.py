@@ -1,0 +1,142 @@
+"""Recall: the block for a prompt, and the log of what each one held."""
+
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import compress
+
+from cofio_daemon.domain import recall_log
+from cofio_daemon.domain.caller import Caller
+from cofio_daemon.domain.clock import to_micros
+from cofio_daemon.domain.errors import invalid
+from cofio_daemon.domain.recall_log import RecallEntry
+from cofio_daemon.index.reader import View
+from cofio_daemon.recall.block import Block, Packer, Shown
+from cofio_daemon.recall.connections import pack_connections, pack_relationships, without_told
+from cofio_daemon.recall.excerpt import excerpt_of
+from cofio_daemon.recall.paging import Page, Paging
+from cofio_daemon.recall.prefix import pack_prefix
+from cofio_daemon.recall.ranking import Match
+from cofio_daemon.recall.searching import Question, Search, Searcher
+from cofio_daemon.recall.sections import choose, group_of
+from cofio_daemon.recall.session import pack_brief, pack_session
+from cofio_daemon.store.store import Store
+from cofio_daemon.store.tables import RECALLS
+from cofio_daemon.write.check import check_identifier
+
+
+@dataclass(frozen=True, slots=True)
+class Occasion:
+    """What a block is for."""
+
+    session_id: str | None = None
+    run_id: str | None = None
+    budget_tokens: int = 1200
+    history_turns: int = 0
+    include_hot: bool = False
+
+    def __post_init__(self) -> None:
+        for field in ("session_id", "run_id"):
+            if (name := getattr(self, field)) is not None:
+                check_identifier(field, name)
+        for field in ("budget_tokens", "history_turns"):
+            if (number := getattr(self, field)) < 0:
+                raise invalid(field, f"must be 0 or more, not {number}")
+        if self.history_turns and self.session_id is None:
+            raise invalid("history_turns", "needs a session_id, to know whose turns to show")
+
+
+class Recaller:
+    def __init__(self, searcher: Searcher, store: Store) -> None:
+        self._searcher = searcher
+        self._store = store
+
+    def recall(self, caller: Caller, question: Question, occasion: Occasion) -> Block:
+        if question.text.strip():
+            with self._searcher.begin(caller, question) as search:
+                chosen = choose(search, occasion.budget_tokens)
+                self._searcher.note_followed(search.view, chosen)
+                return self._record(search.view, _answer(search, chosen, occasion), occasion)
+        with self._searcher.reader.locked(caller) as view:
+            packer = _begin(view, occasion, alone=False)
+            pack_brief(packer, view, question.where)
+            return self._record(view, packer.block(degraded=False), occasion)
+
+    def log(self, caller: Caller, run_id: str | None, paging: Paging) -> Page[RecallEntry]:
+        equal = {"owner": caller.user_id} | ({} if run_id is None else {"run_id": run_id})
+        oldest = self._searcher.reader.clock() - recall_log.KEPT_FOR
+        entries = (
+            entry
+            for entry in self._store.read(RECALLS, **equal)
+            if entry.at >= oldest and caller.reads_project(entry.project)
+        )
+        page = paging.page(
+            entries, lambda e: (to_micros(e.at), e.id, 0), lambda e: 32 * len(e.versions)
+        )
+        with self._searcher.reader.locked(caller) as view:
+            return Page([_without_hidden(entry, view) for entry in page.items], page.next_token)
+
+    def _record(self, view: View, block: Block, occasion: Occasion) -> Block:
+        shown = [memory for section in block.sections for memory in section.memories]
+        self._searcher.count_recalled(view, shown)
+        entry = RecallEntry(
+            id=secrets.token_hex(10),
+            owner=view.caller.user_id,
+            at=view.now,
+            memory_ids=tuple(memory.id for memory in shown),
+            versions=tuple(memory.version for memory in shown),
+            project=view.caller.project,
+            run_id=occasion.run_id,
+            session_id=occasion.session_id,
+        )
+        self._store.note(RECALLS, [entry])
+        counted = [
+            Shown(title, list(map(view.show, memories))) for title, memories in block.sections
+        ]
+        return replace(block, sections=counted)
+
+
+def _without_hidden(entry: RecallEntry, view: View) -> RecallEntry:
+    """Another of the user's agents may have recalled what this one cannot see."""
+
+    def is_hidden(memory_id: str) -> bool:
+        stored = (index.catalog.current.get(memory_id) for index in view.indexes)
+        return any(memory is not None and not view.caller.sees(memory.reach) for memory in stored)
+
+    seen = [not is_hidden(memory_id) for memory_id in entry.memory_ids]
+    return entry._replace(
+        memory_ids=tuple(compress(entry.memory_ids, seen)),
+        versions=tuple(compress(entry.versions, seen)),
+    )
+
+
+def _begin(view: View, occasion: Occasion, *, alone: bool) -> Packer:
+    packer = Packer(occasion.budget_tokens, view.caller.timezone)
+    pack_prefix(packer, view, include_hot=occasion.include_hot)
+    if occasion.session_id is not None:
+        pack_session(packer, view, occasion.session_id, occasion.history_turns, alone=alone)
+    return packer
+
+
+def _answer(search: Search, chosen: Sequence[Match], occasion: Occasion) -> Block:
+    view = search.view
+    packer = _begin(view, occasion, alone=not chosen)
+    for match in without_told(view, chosen, packer.memories, search.question.where):
+        memory = view.show(match.memory)
+        if not packer.shows(memory):
+            summary = memory.kind == "summary"
+            # Half of a procedure or of a decision would mislead.
+            whole = summary or memory.kind in ("procedure", "decision")
+            text = memory.text if whole else _marked(excerpt_of(match, search.query), memory.text)
+            packer.add(group_of(memory.kind).section, memory, text, may_shorten=whole)
+    pack_relationships(packer, search)
+    pack_connections(packer, view)
+    return packer.block(degraded=search.degraded)
+
+
+def _marked(excerpt: str, text: str) -> str:
+    """Shows where an excerpt has left something out."""
+    if excerpt is text:
+        return text
+    whole = text.strip()
+    return "…" * (not whole.startswith(excerpt)) + excerpt + "…" * (not whole.endswith(excerpt))

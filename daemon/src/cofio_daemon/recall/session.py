@@ -1,0 +1,84 @@
+"""The parts of a block that no query chooses: the session under way, or a new one's brief."""
+
+import heapq
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from datetime import datetime
+from itertools import islice
+
+import numpy as np
+
+from cofio_daemon.domain.details import MessageDetails, Role
+from cofio_daemon.domain.filters import Filter
+from cofio_daemon.domain.kinds import Section
+from cofio_daemon.domain.memory import Memory
+from cofio_daemon.index.arrays import best
+from cofio_daemon.index.reader import View
+from cofio_daemon.recall.block import Packer
+
+_MOST_SLOTS, _RECENT_DECISIONS = 100, 5
+# A turn with a great many tool calls is cut short.
+_MOST_MESSAGES_IN_A_TURN = 50
+
+
+def pack_session(packer: Packer, view: View, session_id: str, turns: int, *, alone: bool) -> None:
+    """Unless it is `alone`, each part leaves half of the room for what the query found."""
+    share = 1 if alone else 2
+    where = Filter(session_id=session_id)
+    leave = packer.left - packer.left // share
+    for slot in _newest(view, where, "working", _MOST_SLOTS):
+        packer.add(Section.TASK, slot, room=packer.left - leave)
+    leave = packer.left - packer.left // share
+    for message in last_turns(messages_of(view, session_id), turns):
+        if not packer.add(
+            Section.TURNS, view.show(message), room=packer.left - leave, may_shorten=True
+        ):
+            break
+    for summary in _newest(view, where, "summary", 1):
+        packer.add(Section.EARLIER, summary, room=packer.left // share, may_shorten=True)
+
+
+def pack_brief(packer: Packer, view: View, where: Filter) -> None:
+    for handoff in _newest(view, where, "handoff", 1):
+        packer.add(Section.MEMORIES, handoff, may_shorten=True)
+    for decision in _newest(view, where, "decision", _RECENT_DECISIONS):
+        packer.add(Section.DECISIONS, decision)
+
+
+def messages_of(view: View, session_id: str) -> Iterator[Memory]:
+    """Newest first."""
+    threads = (index.messages_of(session_id) for index in view.indexes)
+    said = heapq.merge(*threads, key=lambda message: message.sequence, reverse=True)
+    return (m for m in said if view.caller.sees(m.reach) and is_quotable(m, view.now))
+
+
+def is_quotable(message: Memory, now: datetime) -> bool:
+    return not message.is_put_away(now) and not is_withheld(message)
+
+
+def is_withheld(memory: Memory) -> bool:
+    return isinstance(memory.details, MessageDetails) and memory.details.withheld
+
+
+def last_turns(newest_first: Iterable[Memory], turns: int) -> list[Memory]:
+    """Newest first. A turn starts with a message of the user's."""
+    said, left = [], turns
+    for message in islice(newest_first, turns * _MOST_MESSAGES_IN_A_TURN):
+        said.append(message)
+        if not (left := left - (message.role is Role.USER)):
+            break
+    return said
+
+
+def _newest(view: View, where: Filter, kind: str, count: int) -> list[Memory]:
+    if where.kinds and kind not in where.kinds:
+        return []
+    found: list[tuple[int, Memory]] = []
+    for index, mask in view.masks(replace(where, kinds=(kind,)), lambda facet: True):
+        rows, traits = np.flatnonzero(mask), index.traits
+        times = traits.occurred.values[rows]
+        # Those that tie with the last are kept, for the sequence to decide.
+        recent = times >= times[best(times, count)].min()
+        found += zip(times[recent].tolist(), map(index.at, rows[recent].tolist()), strict=True)
+    found.sort(key=lambda entry: (entry[0], entry[1].sequence), reverse=True)
+    return [view.show(memory) for _, memory in found[:count]]
