@@ -1,0 +1,1 @@
+"""What each kind does, on top of the write path and recall."""

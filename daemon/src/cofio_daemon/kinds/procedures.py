@@ -1,0 +1,70 @@
+"""Procedures: how something is done, and how often that worked."""
+
+from dataclasses import replace
+
+from cofio_daemon.domain.details import ProcedureDetails
+from cofio_daemon.domain.memory import COLD_FROM, WARM_FROM, Memory, surer
+from cofio_daemon.kinds.describing import propose_described, sentences
+from cofio_daemon.kinds.named import check_success, look_up
+from cofio_daemon.write.check import Checker, Draft
+from cofio_daemon.write.naming import check_title, title_key
+from cofio_daemon.write.outcome import Saved
+from cofio_daemon.write.reconcile import key_holder, reconcile
+from cofio_daemon.write.saving import save
+from cofio_daemon.write.transaction import Transaction
+
+_RECORD = ("successes", "failures", "last_used_at")
+
+
+def add(
+    tx: Transaction,
+    memory: Draft,
+    name: str,
+    steps: tuple[str, ...],
+    preconditions: tuple[str, ...],
+    tools: tuple[str, ...],
+    when_to_use: str | None = None,
+) -> Saved:
+    details = ProcedureDetails(check_title("name", name), steps, when_to_use, preconditions, tools)
+    draft = {**memory, "kind": "procedure", "key": title_key("procedure", "name", name)}
+    proposal = propose_described(Checker(tx.caller, tx.now), draft, details, text_of)
+    return save(tx, proposal, _keeping_record)
+
+
+def record_outcome(tx: Transaction, name: str, success: bool | None = None) -> Memory:
+    memory, known = look_up(tx, ProcedureDetails, name)
+    worked = check_success(success)
+    counted = replace(
+        known,
+        successes=known.successes + worked,
+        failures=known.failures + (not worked),
+        last_used_at=tx.now,
+    )
+    # Failing ranks it lower, but does not hide it: the cold tier is found only on a strong match.
+    doubted = max(memory.confidence * 0.9, min(memory.confidence, WARM_FROM))
+    confidence = surer(memory.confidence) if worked else doubted
+    return tx.put(memory._replace(details=counted, confidence=confidence))
+
+
+def _keeping_record(tx: Transaction, new: Memory) -> Saved:
+    """The record belongs to the steps, so it outlives any other change."""
+    old, ours = key_holder(tx, new), new.details
+    theirs = old and old.details
+    if not (old and isinstance(ours, ProcedureDetails) and isinstance(theirs, ProcedureDetails)):
+        return reconcile(tx, new)
+    if ours.steps == theirs.steps:
+        ours = replace(ours, **{name: getattr(theirs, name) for name in _RECORD})
+        # One that was put away as outdated is vouched for by being added again.
+        confidence = old.confidence if old.confidence >= COLD_FROM else new.confidence
+        new = new._replace(details=ours, confidence=confidence)
+    return reconcile(tx, new)
+
+
+def text_of(procedure: ProcedureDetails) -> str:
+    parts = {
+        "Use when": procedure.when_to_use,
+        "First": "; ".join(procedure.preconditions),
+        "Steps": " ".join(f"({number}) {step}" for number, step in enumerate(procedure.steps, 1)),
+        "Tools": ", ".join(procedure.tools),
+    }
+    return sentences(procedure.name, parts.items())
