@@ -1,0 +1,1 @@
+"""Watched folders: noticing what changes in them, and keeping their chunks in step."""
