@@ -1,0 +1,1 @@
+"""The `cofio` command: a client of the SDK."""

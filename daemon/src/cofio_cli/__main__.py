@@ -1,0 +1,3 @@
+from cofio_cli.main import main
+
+main()

@@ -1,0 +1,57 @@
+"""`cofio forget` and `cofio compact`."""
+
+from click import UsageError, argument, command, confirm, option
+
+from cofio_cli import options
+from cofio_cli.connecting import Caller, working
+from cofio_cli.output import SHORT_ID, counted, note, report
+
+
+@command
+@argument("memory_id", metavar="[ID]", required=False)
+@option("--session", "session_id", metavar="ID", help="Erase all that this conversation wrote.")
+@option("--all", "everything", is_flag=True, help="Erase all of the user's, or of --project.")
+@option("--with-sources", is_flag=True, help="With an id: also the messages it was learned from.")
+@option("--yes", "-y", is_flag=True, help="Do not ask before --all.")
+@options.common
+def forget(
+    memory_id: str | None,
+    session_id: str | None,
+    everything: bool,
+    with_sources: bool,
+    yes: bool,
+    caller: Caller,
+    as_json: bool,
+) -> None:
+    """Erase a memory, a session or everything, with its history. This cannot be undone."""
+    if (memory_id is not None) + (session_id is not None) + everything != 1:
+        raise UsageError("give one of an id, --session and --all")
+    if memory_id is None and caller.namespace is not None:
+        raise UsageError("--session and --all erase the user's own; in a namespace, give an id")
+    client = caller.connect()
+    if memory_id is not None:
+        receipt = client.forget(client.get(memory_id, by_prefix=True), with_sources=with_sources)
+    elif session_id is not None:
+        receipt = client.forget_session(session_id)
+    else:
+        within = "" if caller.project is None else f" in the project {caller.project!r}"
+        if not yes:
+            question = f"Erase every memory of the user {caller.user_id!r}{within}?"
+            confirm(question, abort=True, err=True)
+        receipt = client.forget_all()
+    gone = counted(receipt.memories, "memory", "memories")
+    report(as_json, receipt, f"Erased {gone} ({counted(receipt.versions, 'version', 'versions')}).")
+    if receipt.source_message_ids and not as_json:
+        ids = ", ".join(message_id[:SHORT_ID] for message_id in receipt.source_message_ids)
+        note(f"It was learned from messages that are still stored. You can forget them too: {ids}")
+
+
+@command
+@options.as_json
+def compact(as_json: bool) -> None:
+    """Remove erased memories from the disk now, rather than in ten minutes."""
+    admin = Caller().connect().admin
+    with working("Compacting"):
+        sizes = admin.compact()
+    before, after = sizes.bytes_before / 1e6, sizes.bytes_after / 1e6
+    report(as_json, sizes, f"Compacted the store from {before:,.1f} MB to {after:,.1f} MB.")

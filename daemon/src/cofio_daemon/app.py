@@ -1,0 +1,133 @@
+"""Builds the parts, wires them together and serves. Nothing else knows them all."""
+
+import asyncio
+import gc
+import logging
+import signal
+from contextlib import ExitStack
+from pathlib import Path
+
+from cofio._home import address_of
+from cofio_daemon.documents.readers import Readers
+from cofio_daemon.domain.clock import Clock
+from cofio_daemon.domain.errors import Refusal
+from cofio_daemon.domain.health import Health
+from cofio_daemon.domain.limits import MIB
+from cofio_daemon.encoder.loader import EncoderLoader
+from cofio_daemon.graph import pulling
+from cofio_daemon.graph.associating import Associator
+from cofio_daemon.index.embedder import Embedder
+from cofio_daemon.index.indexes import Indexes
+from cofio_daemon.index.presenter import Presenter
+from cofio_daemon.index.reader import Reader
+from cofio_daemon.kinds.assistant import Assistant
+from cofio_daemon.kinds.conversations import Conversations
+from cofio_daemon.kinds.semantic import Ingester
+from cofio_daemon.kinds.summaries import Summarizer
+from cofio_daemon.learn.learner import Learner
+from cofio_daemon.recall.feed import Feed
+from cofio_daemon.recall.recalling import Recaller
+from cofio_daemon.recall.searching import Searcher
+from cofio_daemon.rpc.admin_service import AdminService
+from cofio_daemon.rpc.answering import finish_work
+from cofio_daemon.rpc.graph_service import GraphService
+from cofio_daemon.rpc.memory_service import MemoryService
+from cofio_daemon.rpc.recall_service import RecallService
+from cofio_daemon.rpc.server import listen
+from cofio_daemon.rpc.source_service import SourceService
+from cofio_daemon.settings import Settings
+from cofio_daemon.sources.keeper import Keeper
+from cofio_daemon.sources.watching import Sources
+from cofio_daemon.store.store import Store
+from cofio_daemon.transfer.importing import Importer
+from cofio_daemon.write import conflicts, derived, linking
+from cofio_daemon.write.transaction import Consequence
+from cofio_daemon.write.writer import Writer
+
+log = logging.getLogger(__name__)
+
+# At a stop, batches get the first of these to be embedded, and all calls the second to end.
+_EMBEDDING_GRACE_SECONDS, _GRACE_SECONDS = 5, 20
+
+
+async def serve(
+    home: Path,
+    socket: Path,
+    settings: Settings,
+    health: Health,
+    loader: EncoderLoader,
+    clock: Clock,
+) -> None:
+    """Serves until a signal or a client asks it to stop."""
+    stop, address = asyncio.Event(), address_of(socket)
+    for number in (signal.SIGTERM, signal.SIGINT):
+        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    with ExitStack() as running:
+        store = Store(home / "store", clock, health)
+        running.callback(_close, store)
+        embedder = Embedder(loader, store, health)
+        running.callback(embedder.stop)
+        running.callback(finish_work)
+        indexes = Indexes(store, embedder, settings.ram_budget_mb * MIB)
+        loader.when_ready(indexes.adopt_encoder)
+        presenter = Presenter(store)
+        consequences: list[Consequence] = []
+        writer = Writer(store, indexes, embedder, presenter, clock, consequences)
+        reader, feed = Reader(indexes, presenter, clock), Feed(writer)
+        searcher, associator = Searcher(reader, embedder, store), Associator(reader, writer)
+        embedder.on_embedded = associator.consider
+        assistant = Assistant(settings.language_model, health)
+        summarizer = Summarizer(reader, writer, assistant, health)
+        conversations = Conversations(reader, writer, summarizer)
+        learner = Learner(reader, writer, conversations, assistant)
+        readers = Readers(settings.encodings)
+        keeper = Keeper(home, writer, reader, embedder, readers, health)
+        importer = Importer(reader, writer, summarizer, learner, settings.encodings)
+        # Links go last, since the others find their way along those of an erased memory.
+        parts = derived, summarizer, conflicts, pulling, keeper.staleness, linking
+        consequences += [part.follow_changes for part in parts]
+        # What the imports made is there for good, and the collector need not walk it again.
+        gc.freeze()
+        keeper.start()
+        running.callback(keeper.join)
+        running.callback(readers.stop)
+        running.callback(keeper.stop)
+        ingester = Ingester(writer, readers, loader)
+        server = await listen(
+            address,
+            MemoryService(
+                writer, reader, searcher, conversations, learner, ingester, importer, feed
+            ),
+            RecallService(searcher, Recaller(searcher, store), writer),
+            GraphService(writer, reader, associator),
+            SourceService(Sources(writer, keeper)),
+            AdminService(
+                home,
+                address,
+                clock(),
+                settings,
+                health,
+                writer,
+                embedder,
+                presenter,
+                lambda: assistant.pending + summarizer.background.pending,
+                lambda: keeper.indexer.pending,
+                stop.set,
+            ),
+        )
+        log.info("Serving %s at %s", home, address)
+        await stop.wait()
+        feed.close()
+        keeper.stop()
+        draining = asyncio.create_task(server.stop(_GRACE_SECONDS))
+        await asyncio.wait([draining], timeout=_EMBEDDING_GRACE_SECONDS)
+        await asyncio.to_thread(embedder.stop)
+        await draining
+    log.info("Stopped")
+
+
+def _close(store: Store) -> None:
+    try:
+        store.close()
+    except Refusal as refusal:
+        log.warning("The last writes stay in the journal until the next start: %s", refusal)

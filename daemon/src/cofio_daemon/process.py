@@ -1,0 +1,73 @@
+"""The daemon's process: its lock on the home, its log, and its settings for the runtime."""
+
+import asyncio
+import ctypes
+import os
+import platform
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from cofio._home import LOCK_FILE, socket_path
+from cofio_daemon.domain.clock import Clock, system_clock
+from cofio_daemon.domain.errors import AlreadyRunning, CannotStart, Refusal
+from cofio_daemon.domain.health import Health
+from cofio_daemon.encoder.loader import EncoderLoader
+from cofio_daemon.settings import load_settings
+
+_PID_FILE = "daemon.pid"
+_M_ARENA_MAX = -8
+
+
+def run(home: Path, clock: Clock = system_clock) -> None:
+    """Serves the home until it is told to stop."""
+    _tune_runtime()
+    try:
+        with _holding(home) as socket:
+            settings, health = load_settings(home), Health()
+            loader = EncoderLoader(settings.encoder, home, health)
+            loader.start()
+            # LanceDB takes seconds to import: by now a refusal is past, and the model is loading.
+            from cofio_daemon.app import serve
+
+            asyncio.run(serve(home, socket, settings, health, loader, clock))
+    except (OSError, Refusal) as error:
+        raise CannotStart(f"{home} cannot be served: {error}") from error
+
+
+@contextmanager
+def _holding(home: Path) -> Iterator[Path]:
+    """gRPC would take over a live socket in silence, so the lock comes first."""
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    lock, pid = FileLock(home / LOCK_FILE), home / _PID_FILE
+    try:
+        # A client that waits for the last daemon to stop holds it for an instant.
+        lock.acquire(timeout=0.2)
+    except Timeout:
+        holder = f" (process {number})" if pid.exists() and (number := pid.read_text()) else ""
+        message = f"another Cofio daemon{holder} is already running on {home}; use it, stop it "
+        raise AlreadyRunning(f"{message}with `cofio stop`, or set another COFIO_HOME") from None
+    try:
+        # It only serves the message above, and a full disk must not keep memories from being read.
+        with suppress(OSError):
+            pid.write_text(str(os.getpid()))
+        socket = socket_path(home)
+        socket.parent.mkdir(exist_ok=True)
+        socket.parent.chmod(0o700)
+        yield socket
+    finally:
+        pid.unlink(missing_ok=True)
+        lock.release()
+
+
+def _tune_runtime() -> None:
+    os.umask(0o077)
+    # A search hands the interpreter back at each numpy call. At the default of 5 ms, a bulk load
+    # on another thread would make it wait that long each time.
+    sys.setswitchinterval(0.0005)
+    if platform.libc_ver()[0] == "glibc":
+        # With an arena for each of LanceDB's threads, the resident size creeps up without end.
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 2)

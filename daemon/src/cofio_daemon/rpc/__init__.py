@@ -1,0 +1,1 @@
+"""The gRPC surface. Only this package sees a proto."""

@@ -1,0 +1,99 @@
+"""Runs a servicer's plain methods off the event loop, and turns their errors into statuses."""
+
+import asyncio
+import logging
+import traceback
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import wraps
+from typing import Any, NamedTuple, NoReturn, TypeVar
+
+import grpc
+from google.protobuf.message import Message
+from google.rpc import error_details_pb2, status_pb2
+
+from cofio._wire import Proto, encode
+from cofio_daemon.domain.errors import Reason, Refusal
+from cofio_daemon.recall.paging import Page
+
+log = logging.getLogger(__name__)
+
+Context = Any
+Step = TypeVar("Step")
+Handler = Callable[[Any, Any, Context], Awaitable[Message]]
+
+# Three pools, so that a queue of writes holds up no read, and a batch no single save.
+_READS = ThreadPoolExecutor(8, "cofio-read")
+_WRITES = ThreadPoolExecutor(4, "cofio-write")
+_LONG = ThreadPoolExecutor(4, "cofio-long")
+
+
+class Later(NamedTuple):
+    """A response to be sent when some work is done. No thread waits for it."""
+
+    response: Message
+    work: Sequence[Future[None]]
+
+
+def _on(pool: ThreadPoolExecutor) -> Callable[[Callable[[Any, Any], Message | Later]], Handler]:
+    def decorate(method: Callable[[Any, Any], Message | Later]) -> Handler:
+        @wraps(method)
+        async def handle(self: Any, request: Any, context: Context) -> Message:
+            try:
+                answer = await asyncio.wrap_future(pool.submit(method, self, request))
+                if isinstance(answer, Later):
+                    await finished(answer.work)
+                    return answer.response
+            except Exception as error:  # noqa: BLE001 - every error becomes a status
+                await abort(context, error)
+            return answer
+
+        return handle
+
+    return decorate
+
+
+reading, writing, long_running = _on(_READS), _on(_WRITES), _on(_LONG)
+
+
+async def finished(work: Sequence[Future[None]]) -> None:
+    await asyncio.gather(*map(asyncio.wrap_future, work))
+
+
+async def stepping(steps: Iterator[Step]) -> AsyncIterator[Step]:
+    """Takes each step of a long job off the event loop. No thread is held between two."""
+    while (step := await asyncio.wrap_future(_LONG.submit(next, steps, None))) is not None:
+        yield step
+
+
+def page_response(proto: type[Proto], page: Page[Any]) -> Proto:
+    """Every list's response has its items first."""
+    items = proto.DESCRIPTOR.fields[0].name
+    return encode(proto, {items: page.items, "next_page_token": page.next_token})
+
+
+def finish_work() -> None:
+    """Waits for the methods that are running, also those whose callers have gone."""
+    for pool in (_READS, _WRITES, _LONG):
+        pool.shutdown(cancel_futures=True)
+
+
+async def abort(context: Context, error: Exception) -> NoReturn:
+    refusal = error if isinstance(error, Refusal) else _unexpected(error)
+    code = grpc.StatusCode[refusal.reason.code]
+    info = error_details_pb2.ErrorInfo(reason=refusal.reason.name, domain="cofio")
+    if refusal.field:
+        info.metadata["field"] = refusal.field
+    status = status_pb2.Status(code=code.value[0], message=str(refusal))
+    status.details.add().Pack(info)
+    await context.abort(
+        code, str(refusal), (("grpc-status-details-bin", status.SerializeToString()),)
+    )
+    raise AssertionError("abort returned")
+
+
+def _unexpected(error: Exception) -> Refusal:
+    # Without its message, which may quote a memory or a query.
+    name, frames = type(error).__name__, "".join(traceback.format_tb(error.__traceback__))
+    log.error("A call failed with %s:\n%s", name, frames)
+    return Refusal(Reason.INTERNAL, f"the daemon failed with {name}, which is a bug; see its log")

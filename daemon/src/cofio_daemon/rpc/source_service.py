@@ -1,0 +1,62 @@
+"""SourceService."""
+
+import asyncio
+from dataclasses import dataclass
+
+from cofio._wire import encode
+from cofio.v1 import sources_pb2 as pb
+from cofio_daemon.rpc.answering import (
+    Context,
+    Later,
+    abort,
+    finished,
+    long_running,
+    page_response,
+    reading,
+)
+from cofio_daemon.rpc.operations import answer
+from cofio_daemon.rpc.requests import arguments, caller_of, paging_of, request_of
+from cofio_daemon.sources.watching import Sources
+
+# A file that changes meanwhile is handed to later work. One that never rests must not hold a call.
+_ROUNDS = 3
+
+
+@dataclass(frozen=True)
+class SourceService:
+    sources: Sources
+
+    @long_running
+    def WatchFolder(self, request: pb.WatchFolderRequest) -> pb.WatchFolderResponse:
+        folder = self.sources.watch(request_of(request), **arguments(request))
+        return encode(pb.WatchFolderResponse, {"folder": folder})
+
+    @long_running
+    def UnwatchFolder(self, request: pb.UnwatchFolderRequest) -> Later:
+        receipt, work = self.sources.unwatch(request_of(request), **arguments(request))
+        return Later(answer(request, receipt), work)
+
+    @reading
+    def ListFolders(self, request: pb.ListFoldersRequest) -> pb.ListFoldersResponse:
+        page = paging_of(request).in_order(self.sources.folders(caller_of(request)))
+        return page_response(pb.ListFoldersResponse, page)
+
+    @reading
+    def ListFiles(self, request: pb.ListFilesRequest) -> pb.ListFilesResponse:
+        files = self.sources.files(caller_of(request), request.path)
+        page = paging_of(request).page(files, lambda file: (0, file.path, 0))
+        return page_response(pb.ListFilesResponse, page)
+
+    async def SyncFolders(
+        self, request: pb.SyncFoldersRequest, context: Context
+    ) -> pb.SyncFoldersResponse:
+        try:
+            caller = caller_of(request)
+            await asyncio.to_thread(self.sources.catch_up, caller)
+            for _ in range(_ROUNDS):
+                await finished(await asyncio.to_thread(self.sources.indexing, caller))
+            await finished(await asyncio.to_thread(self.sources.embedding, caller))
+            folders = await asyncio.to_thread(self.sources.folders, caller)
+        except Exception as error:  # noqa: BLE001 - every error becomes a status
+            await abort(context, error)
+        return encode(pb.SyncFoldersResponse, {"folders": folders})
