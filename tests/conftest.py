@@ -1,0 +1,50 @@
+"""Most tests share one daemon, and each has users of its own there."""
+
+from contextlib import ExitStack
+from uuid import uuid4
+
+import pytest
+
+from tests.daemons import Daemon
+
+
+@pytest.fixture(scope="session")
+def _shared_daemon(tmp_path_factory):
+    daemon = Daemon(tmp_path_factory.mktemp("shared") / "home")
+    try:
+        with daemon.start().connect() as client:
+            status = client.admin.status()
+        assert status.encoder.state == "ready", status.warnings
+        yield daemon
+    finally:
+        daemon.kill()
+
+
+@pytest.fixture
+def daemon(_shared_daemon):
+    """The shared daemon. A test may set its time."""
+    yield _shared_daemon
+    _shared_daemon.set_time(None)
+
+
+@pytest.fixture
+def own_daemon(tmp_path):
+    """A daemon that is not started yet, for a test that stops it or changes its settings."""
+    daemon = Daemon(tmp_path / "home")
+    yield daemon
+    daemon.kill()
+
+
+@pytest.fixture
+def connect(daemon):
+    """Connects as this test's user, unless another is named."""
+    user_id = f"user-{uuid4().hex[:12]}"
+    with ExitStack() as clients:
+        yield lambda **options: clients.enter_context(
+            daemon.connect(**{"user_id": user_id} | options)
+        )
+
+
+@pytest.fixture
+def memory(connect):
+    return connect()

@@ -1,0 +1,174 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from cofio_daemon.domain.kinds import Section
+from cofio_daemon.learn.findings import (
+    Choice,
+    ConceptValue,
+    GoalNews,
+    NewGoal,
+    ProfileValue,
+    Relationship,
+    Report,
+    Statement,
+    WorkingValue,
+)
+from cofio_daemon.learn.rules.cleaning import own_words
+from cofio_daemon.learn.rules.extracting import extract
+from cofio_daemon.recall.block import CLOSING, OPENING
+from tests.learn.rules.labelled import FILES, score
+
+
+def test_what_is_learned_is_right():
+    result = score(*FILES)
+    assert result.precision >= 0.97, result.wrong
+
+
+@pytest.mark.parametrize(
+    "file", [file for file in FILES if file.stem != "nothing_to_learn"], ids=lambda file: file.stem
+)
+def test_little_is_missed(file):
+    result = score(file)
+    assert result.recall >= 0.9, result.missed
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "I gave my sister the kiln, which I use for glazing",
+        "I am packing towels and drinks in my bag",
+        "I want a small do, kind of like my cousins had",
+        "I've heard that cats can swim",
+        "I bought a bag of rice",
+        "I have a container",
+        "I've been taking classes every Monday",
+        "my inbox is a warzone",
+        "I'm married to my job",
+        "I'm not a lawyer but that seems odd",
+        "Amazon owns Twitch",
+        "Larry Page founded Google",
+        "load the MIMIC-3 tables",
+        "in skyrim I live in Whiterun",
+        "Always check twice, my grandma said",
+        "I live in Leeds. I have a cat.\n\nCan you polish this?",
+        'I live in Leeds. "Come home, now," she said.',
+        "Match my style:\n\nMy name is Greg. " + "The hall was full that night. " * 40,
+        "import { nav } from '../slices/nav';",
+    ],
+)
+def test_junk_is_not_learned(message):
+    assert extract(message) == []
+
+
+@pytest.mark.parametrize(
+    ("message", "kind", "text"),
+    [
+        ("i have a dog named rex", "fact", "User has a dog named Rex"),
+        ("im alergic to peanuts!", "fact", "User is allergic to peanuts"),
+        ("I don't drink coffee anymore", "fact", "User no longer drinks coffee"),
+        ("I'm not vegan any more", "fact", "User is no longer vegan"),
+        ("i dont eat pork", "fact", "User does not eat pork"),
+        ("I always drink tea", "fact", "User always drinks tea"),
+        ("I study physics", "fact", "User studies physics"),
+        ("My sister lives in Porto.", "fact", "User's sister lives in Porto"),
+        ("me and my wife are vegetarian", "fact", "User and their wife are vegetarian"),
+        ("I have a friend who drives me home", "fact", "User has a friend who drives them home"),
+        ("I switched to a firm, flat bed", "fact", "User switched to a firm, flat bed"),
+        ("remember that invoices go to Dana", "fact", "Invoices go to Dana"),
+        ("Remember: Dana is off on Fridays", "fact", "Dana is off on Fridays"),
+        ("we deploy on Fridays", "fact", "The team deploys on Fridays"),
+        ("our API listens on port 5433", "fact", "The team's API listens on port 5433"),
+        ("I prefer tabs over spaces", "preference", "User prefers tabs over spaces"),
+        ("I like my steak rare", "preference", "User likes their steak rare"),
+        ("from now on, please ask me first", "rule", "Ask the user first"),
+        ("don't ever run `git push -f`", "rule", "Never run `git push -f`"),
+        ("learned the hard way not to skip backups", "lesson", "Do not skip backups"),
+    ],
+)
+def test_a_statement_stands_by_itself(message, kind, text):
+    assert extract(message) == [Statement(kind, text)]
+
+
+@pytest.mark.parametrize(
+    ("message", "found"),
+    [
+        ("i live in new york", [ProfileValue("location", "New York")]),
+        ("I left Siemens", [ProfileValue("employer", "Siemens", ended=True)]),
+        ("I want to learn Spanish by June", [NewGoal("Learn Spanish", "June")]),
+        ("I'm halfway through my thesis", [GoalNews("thesis", progress=0.5)]),
+        ("we moved to Postgres", [Choice("Postgres")]),
+        (
+            "We went from Redis to Postgres for the job queue because it is simpler",
+            [Choice("Postgres", "job queue", "Redis", "it is simpler")],
+        ),
+        (
+            "bo reports to marit",
+            [Statement("fact", "Bo reports to Marit"), Relationship("Bo", "reports_to", "Marit")],
+        ),
+        ("why does PAY-12 fail?", [WorkingValue("identifier", "PAY-12")]),
+        ("fix the PAY-1 bug", [WorkingValue("identifier", "PAY-1")]),
+        ("I work as a stevedore", [ProfileValue("role", "stevedore")]),
+        ("I'm a nurse. Can you summarize that?", [ProfileValue("role", "nurse")]),
+        ("Still failing. Still failing!", [Report(success=False)]),
+        ("my username is [redacted]", []),
+        ("User lives in Ghent", []),
+    ],
+)
+def test_other_findings(message, found):
+    assert extract(message) == found
+
+
+def test_a_registered_concept_takes_the_place_of_a_fact():
+    message = "my shoe size is 43"
+    assert extract(message, concepts={"shoe_size": ""}) == [ConceptValue("shoe_size", "43")]
+    assert extract(message) == [Statement("fact", "User's shoe size is 43")]
+
+
+def test_a_speaker_is_not_the_owner():
+    message = "I live in Ghent. Always use tabs. My goal is to swim a mile. That worked. See PAY-1."
+    assert extract(message, speaker="Bo") == [
+        Statement("fact", "Bo lives in Ghent"),
+        Relationship("Bo", "lives_in", "Ghent"),
+    ]
+
+
+def test_own_words_leave_out_what_others_wrote():
+    message = "I'm vegan.\n> I eat beef\nSummarize this:\n```\nI fish\n```\nWhat should I cook?"
+    assert own_words(message) == "I'm vegan.\nWhat should I cook?"
+
+
+def test_a_huge_message_is_read_at_its_ends():
+    message = "I live in Ghent.\n" + "Lorem ipsum dolor.\n" * 50_000 + "\nI work at Barco."
+    assert extract(message) == [
+        ProfileValue("location", "Ghent"),
+        ProfileValue("employer", "Barco"),
+    ]
+
+
+TEACHING = ["I live in Ghent.", "Always use tabs.", "Marit leads Atlas.", "that worked", "PAY-12"]
+PIECES = [*TEACHING, *",:?\"'`(\n", "I", "my", "we", "and", "is", "a", "because", "\\1", "{kin}"]
+texts = st.lists(st.sampled_from(PIECES) | st.text(max_size=5), max_size=14).map(" ".join)
+quick = settings(derandomize=True, max_examples=200, deadline=None, database=None)
+
+
+@quick
+@given(texts, st.sampled_from([None, "Bo", "\\1 {x}"]))
+def test_any_text_can_be_read(text, speaker):
+    found = extract(text, speaker=speaker)
+    assert len(set(found)) == len(found)
+    assert all(finding.text.strip() for finding in found if isinstance(finding, Statement))
+
+
+@quick
+@given(texts.filter(lambda text: "```" not in text), st.booleans())
+def test_code_teaches_nothing(text, closed):
+    assert extract(f"```\n{text}\n" + "```" * closed) == []
+
+
+@quick
+@given(st.lists(texts, min_size=1, max_size=3), st.sampled_from(Section))
+def test_the_block_teaches_nothing_even_when_damaged(lines, section):
+    body = f"## {section}\n" + "".join(f"- {' '.join(line.split())}\n" for line in lines)
+    for block in (OPENING + body + CLOSING, OPENING + body, body + CLOSING, body):
+        assert extract(block) == []
