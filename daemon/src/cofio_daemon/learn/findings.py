@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from typing import Literal
 
-PROFILE_SLOTS = ("name", "location", "employer", "role", "languages", "manager", "timezone")
-
 
 @dataclass(frozen=True, slots=True)
 class ProfileValue:

@@ -19,7 +19,7 @@ from cofio_daemon.write.succession import resumed_after
 from cofio_daemon.write.transaction import Transaction
 
 _COMPARED, _MOST_DOUBTS = 12, 3
-# Of the rows that have a common word, only the newest count. So a save costs the same in any store.
+# Of the rows that have a common word, only the newest count, which bounds a save's cost.
 _ROWS_PER_TERM, _DRAFTS_PER_TERM, _LOOKED_AT = 2000, 100, 200
 # Of two texts with the same words in common, the shorter is more likely the same claim.
 _PER_OTHER_TERM = 0.2
