@@ -71,7 +71,7 @@ async def serve(
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
     with ExitStack() as running:
-        store = Store(home / "store", clock, health)
+        store = Store(home, settings, clock, health)
         running.callback(_close, store)
         embedder = Embedder(loader, store, health)
         running.callback(embedder.stop)

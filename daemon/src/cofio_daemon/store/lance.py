@@ -19,6 +19,7 @@ from typing import Any
 os.environ.setdefault("LANCEDB_LOG", "error")
 
 import lancedb
+import pyarrow as pa
 from lancedb.expr import col, lit
 
 from cofio_daemon.domain.errors import CannotStart, Reason, Refusal
@@ -27,7 +28,7 @@ from cofio_daemon.domain.limits import MIB
 from cofio_daemon.store.change import Change
 from cofio_daemon.store.journal import disk_full
 from cofio_daemon.store.marks import Mark
-from cofio_daemon.store.tables import TABLES, Row, Table
+from cofio_daemon.store.tables import TABLES, Table
 
 # Without it nothing is ever synced. `connect` ignores it, so it goes to every table.
 _SYNCED = {"local_fsync": "true"}
@@ -69,14 +70,13 @@ class Lance:
                 if table.durable and (rows or change.erased):
                     self._marks[table].set(handle.version)
 
-    def read(self, table: Table[Row], equal: Mapping[str, str]) -> Iterator[Row]:
+    def read(self, table: Table[Any], equal: Mapping[str, str]) -> Iterator[pa.RecordBatch]:
         with self._failing_clearly():
             query = self._tables[table].search().limit(None)
             # Filters are SQL, so a value goes in as a literal and never into a string.
             if tests := [col(name) == lit(value) for name, value in equal.items()]:
                 query = query.where(reduce(and_, tests))
-            for batch in query.to_batches(_BATCH_ROWS):
-                yield from table.from_arrow(batch)
+            yield from query.to_batches(_BATCH_ROWS)
 
     def count_by_owner(self, table: Table[Any], without_kinds: list[str]) -> Counter[str]:
         with self._failing_clearly():

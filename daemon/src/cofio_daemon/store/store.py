@@ -2,9 +2,13 @@
 
 import threading
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from cofio_daemon.domain import recall_log
 from cofio_daemon.domain.clock import Clock
@@ -12,6 +16,7 @@ from cofio_daemon.domain.errors import Reason, Refusal
 from cofio_daemon.domain.events import Event
 from cofio_daemon.domain.health import Health
 from cofio_daemon.domain.kinds import KINDS
+from cofio_daemon.settings import Settings
 from cofio_daemon.store.change import Change
 from cofio_daemon.store.chores import Chores
 from cofio_daemon.store.journal import Answered, Journal
@@ -27,7 +32,8 @@ MOST_WAITING_ROWS = 200_000
 
 
 class Store:
-    def __init__(self, folder: Path, clock: Clock, health: Health) -> None:
+    def __init__(self, home: Path, settings: Settings, clock: Clock, health: Health) -> None:
+        folder = home / "store"
         check_stamp(folder)
         self._folder = folder
         self._clock = clock
@@ -73,16 +79,22 @@ class Store:
 
     def read(self, table: Table[Row], **equal: str) -> list[Row]:
         """The rows whose columns have these values, flushed or not, in no order."""
+        rows = (row for batch in self.batches(table, **equal) for row in table.from_arrow(batch))
+        return list({table.key_of(row): row for row in rows}.values())
+
+    def batches(self, table: Table[Any], **equal: str) -> Iterator[pa.RecordBatch]:
+        """The same rows in columns. Only an append-only table's keys may repeat.
+
+        Flushes wait until the last batch has been taken, so take them all, and on one thread.
+        """
         with self._lance_turn:
-            rows = {table.key_of(row): row for row in self._lance.read(table, equal)}
             with self._waiting_lock:
-                erased, newer = set(self._waiting.erased), dict(self._waiting.rows(table))
-        if erased:
-            rows = {key: row for key, row in rows.items() if row[0] not in erased}
-        for key, row in newer.items():
-            if all(getattr(row, name) == value for name, value in equal.items()):
-                rows[key] = row
-        return list(rows.values())
+                gone, waiting = set(self._waiting.erased), list(self._waiting.rows(table).values())
+            newer = [row for row in waiting if all(getattr(row, n) == equal[n] for n in equal)]
+            for batch in self._lance.read(table, equal):
+                yield _without(batch, table, gone, newer)
+        if newer:
+            yield from table.to_arrow(newer).to_batches()
 
     def count_by_owner(self) -> Counter[str]:
         with self._lance_turn:
@@ -157,3 +169,18 @@ class Store:
         self._chores.soon(self.flush, FLUSH_SECONDS)
         if change.erased:
             self._chores.soon(self.compact, PURGE_SECONDS)
+
+
+def _without(
+    batch: pa.RecordBatch, table: Table[Row], erased: set[str], newer: list[Row]
+) -> pa.RecordBatch:
+    """Less the rows that are erased or replaced."""
+    if not erased and not newer:
+        return batch
+    replaced = set(map(table.key_of, newer))
+    suspects = pa.array([*erased, *(row[0] for row in newer)], pa.string())
+    kept = pc.invert(pc.is_in(batch["id"], suspects)).to_numpy(zero_copy_only=False)
+    places = (~kept).nonzero()[0]
+    for place, row in zip(places, table.from_arrow(batch.take(places)), strict=True):
+        kept[place] = row[0] not in erased and table.key_of(row) not in replaced
+    return batch if kept.all() else batch.filter(kept)

@@ -8,31 +8,16 @@ from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
-from pydantic import (
-    BaseModel,
-    ConfigDict,
-    Field,
-    SerializerFunctionWrapHandler,
-    ValidationError,
-    field_validator,
-    model_serializer,
-)
+from pydantic import Field, ValidationError, field_validator
 
 from cofio_daemon.domain.errors import CannotStart
+from cofio_daemon.settings.table import SettingsTable
+from cofio_daemon.settings.tcp import TcpSettings
 
 SETTINGS_FILE = "cofio.toml"
 
 
-class _Table(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
-
-    @model_serializer(mode="wrap")
-    def _as_in_the_file(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
-        # TOML has no null, and what `cofio config` prints must be valid as the file.
-        return {name: value for name, value in dump(self).items() if value is not None}
-
-
-class EncoderSettings(_Table):
+class EncoderSettings(SettingsTable):
     #: A name on the Hugging Face hub, or a folder (absolute, or relative to the home).
     model: str = Field(default="Xenova/all-MiniLM-L6-v2", min_length=1)
     #: The ONNX file within it. `tokenizer.json` must stand at its top.
@@ -44,7 +29,7 @@ class EncoderSettings(_Table):
     passage_tokens: int = Field(default=128, ge=32, le=8192)
 
 
-class LanguageModelSettings(_Table):
+class LanguageModelSettings(SettingsTable):
     #: The base of an OpenAI-compatible API, such as http://localhost:11434/v1.
     url: str
     model: str = Field(min_length=1)
@@ -79,14 +64,16 @@ class LanguageModelSettings(_Table):
         return name
 
 
-class Settings(_Table):
+class Settings(SettingsTable):
     #: Owners who were not used lately leave RAM when the indexes together pass this.
     ram_budget_mb: int = Field(default=2048, ge=1)
     #: What a watched or imported file may be in, beside UTF-8, UTF-16 and Windows-1252.
-    encodings: list[str] = []
+    encodings: list[str] = Field(default=[])
     encoder: EncoderSettings = EncoderSettings()
     #: Without one, rules alone learn and summarise, and no text leaves the daemon.
     language_model: LanguageModelSettings | None = None
+    #: Without it, the daemon listens on its socket alone.
+    tcp: TcpSettings | None = None
 
     @field_validator("encodings")
     @classmethod
