@@ -74,7 +74,7 @@ def _lay_traps(trap):
         setattr(owner, name, trapped)
 
     around(Journal, "append", "before commit", "after commit")
-    around(Mark, "set", "before mark", only=lambda mark: mark._path.name == "acknowledged")
+    around(Mark, "set", "before mark", only=lambda mark: mark.name == "acknowledged")
     around(Lance, "apply", "in flush", "before trim")
     around(LanceTable, "delete", after="mid-erasure")
     # Memories are committed by then, and their history is not.

@@ -65,7 +65,7 @@ def test_an_empty_manifest_of_acknowledged_writes_is_refused(own_daemon, store):
     os.truncate(newest_manifest(store, "memories"), 0)
     status, said = own_daemon.refusal()
     assert status == 1
-    assert "memories.lance is damaged, and lacks writes that were acknowledged" in said
+    assert "memories.lance is damaged: it lacks writes that were acknowledged" in said
 
     assert f"delete {store / 'marks' / 'memories'}" in said
     (store / "marks" / "memories").unlink()
@@ -76,7 +76,7 @@ def test_a_journal_torn_within_an_acknowledged_write_is_refused(own_daemon, stor
     os.truncate(journal := store / "journal.db-wal", journal.stat().st_size - 100)
     status, said = own_daemon.refusal()
     assert status == 1
-    assert "journal.db is damaged, and lacks writes that were acknowledged" in said
+    assert "journal.db is damaged: it lacks writes that were acknowledged" in said
 
     assert f"delete {store / 'marks' / 'acknowledged'}" in said
     (store / "marks" / "acknowledged").unlink()

@@ -6,12 +6,12 @@ import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
-from urllib.parse import urlsplit
 
 from pydantic import Field, ValidationError, field_validator
 
 from cofio_daemon.domain.errors import CannotStart
-from cofio_daemon.settings.table import SettingsTable
+from cofio_daemon.settings.storage import EncryptionSettings, S3Settings
+from cofio_daemon.settings.table import BaseUrl, SettingsTable, Variable
 from cofio_daemon.settings.tcp import TcpSettings
 
 SETTINGS_FILE = "cofio.toml"
@@ -31,37 +31,17 @@ class EncoderSettings(SettingsTable):
 
 class LanguageModelSettings(SettingsTable):
     #: The base of an OpenAI-compatible API, such as http://localhost:11434/v1.
-    url: str
+    url: BaseUrl
     model: str = Field(min_length=1)
     #: The name of the environment variable that holds the key. The key itself is never a setting.
-    api_key_env: str | None = None
+    api_key_env: Variable | None = None
     #: For one whole call, retries included.
     timeout_seconds: float = Field(default=60, gt=0, le=3600)
 
     @field_validator("url")
     @classmethod
-    def _is_a_base_url(cls, url: str) -> str:
-        try:
-            parts = urlsplit(url)
-            usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-        except ValueError:
-            usable = False
-        if not usable or " " in url or not url.isprintable():
-            raise ValueError("must be an http or https URL, such as http://localhost:11434/v1")
-        if "@" in parts.netloc or "?" in url or "#" in url:
-            raise ValueError("must hold no password, query or fragment; for a key, set api_key_env")
-        return url.rstrip("/").removesuffix("/chat/completions")
-
-    @field_validator("api_key_env")
-    @classmethod
-    def _is_a_variable(cls, name: str | None) -> str | None:
-        # Capitals only: many keys (hf_..., gsk_...) would pass for a name in mixed case.
-        if name is not None and not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
-            raise ValueError(
-                "must be the name of an environment variable, in capitals, such as OPENAI_API_KEY;"
-                " put the key itself in that variable"
-            )
-        return name
+    def _without_the_call(cls, url: str) -> str:
+        return url.removesuffix("/chat/completions")
 
 
 class Settings(SettingsTable):
@@ -69,11 +49,24 @@ class Settings(SettingsTable):
     ram_budget_mb: int = Field(default=2048, ge=1)
     #: What a watched or imported file may be in, beside UTF-8, UTF-16 and Windows-1252.
     encodings: list[str] = Field(default=[])
+    #: A path in a bucket for the tables, in place of the home.
+    store: str | None = None
     encoder: EncoderSettings = EncoderSettings()
     #: Without one, rules alone learn and summarise, and no text leaves the daemon.
     language_model: LanguageModelSettings | None = None
     #: Without it, the daemon listens on its socket alone.
     tcp: TcpSettings | None = None
+    encryption: EncryptionSettings | None = None
+    s3: S3Settings | None = None
+
+    @field_validator("store")
+    @classmethod
+    def _is_in_a_bucket(cls, url: str) -> str:
+        url = url.rstrip("/")
+        if not re.fullmatch(r"s3://[a-z0-9.-]+(/[\w-][\w.=-]*)*", url, re.ASCII):
+            shape = "such as s3://bucket/cofio, of ASCII letters, digits, '-', '_' and '.'"
+            raise ValueError(f"must be a path in a bucket, {shape}; COFIO_HOME moves a local store")
+        return url
 
     @field_validator("encodings")
     @classmethod

@@ -1,8 +1,16 @@
-"""What every table of the settings has in common."""
+"""What the tables of the settings have in common."""
 
-from typing import Any
+import re
+from typing import Annotated, Any
+from urllib.parse import urlsplit
 
-from pydantic import BaseModel, ConfigDict, SerializerFunctionWrapHandler, model_serializer
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    SerializerFunctionWrapHandler,
+    model_serializer,
+)
 
 
 class SettingsTable(BaseModel):
@@ -12,3 +20,30 @@ class SettingsTable(BaseModel):
     def _as_in_the_file(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
         # TOML has no null, and what `cofio config` prints must be valid as the file.
         return {name: value for name, value in dump(self).items() if value is not None}
+
+
+def _base_url(url: str) -> str:
+    try:
+        parts = urlsplit(url)
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        usable = False
+    if not usable or " " in url or not url.isprintable():
+        raise ValueError("must be an http or https URL, such as http://localhost:11434/v1")
+    if "@" in parts.netloc or "?" in url or "#" in url:
+        raise ValueError("must hold no password, query or fragment; a key goes in the environment")
+    return url.rstrip("/")
+
+
+def _variable(name: str) -> str:
+    # Capitals only: many keys (hf_..., gsk_...) would pass for a name in mixed case.
+    if not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
+        raise ValueError(
+            "must be the name of an environment variable, in capitals, such as MY_KEY;"
+            " put the key itself in that variable"
+        )
+    return name
+
+
+BaseUrl = Annotated[str, AfterValidator(_base_url)]
+Variable = Annotated[str, AfterValidator(_variable)]

@@ -35,12 +35,14 @@ class Change:
         for table, rows in later.puts.items():
             self.puts.setdefault(table, {}).update(rows)
 
-    def to_json(self) -> str:
-        puts = {t.name: [t.to_plain(row) for row in rows.values()] for t, rows in self.puts.items()}
-        return json.dumps({"erase": list(self.erased), "put": puts}, ensure_ascii=False)
+    def to_json(self) -> bytes:
+        """Without the tables that can be spared."""
+        durable = ((table, rows) for table, rows in self.puts.items() if table.durable)
+        puts = {t.name: [t.to_plain(row) for row in rows.values()] for t, rows in durable}
+        return json.dumps({"erase": list(self.erased), "put": puts}, ensure_ascii=False).encode()
 
     @classmethod
-    def from_json(cls, text: str) -> "Change":
+    def from_json(cls, text: bytes) -> "Change":
         entry, change = json.loads(text), cls()
         change.erase(entry["erase"])
         for table in TABLES:

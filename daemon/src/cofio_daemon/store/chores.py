@@ -10,7 +10,7 @@ from cofio_daemon.domain.health import Health
 
 log = logging.getLogger(__name__)
 
-Chore = Callable[[], None]
+Chore = Callable[[], object]
 
 _FIRST_RETRY_SECONDS, _LAST_RETRY_SECONDS = 1.0, 30.0
 

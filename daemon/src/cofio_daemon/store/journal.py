@@ -4,7 +4,7 @@ import json
 import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
@@ -14,9 +14,15 @@ from cofio_daemon.domain.errors import CannotStart, Reason, Refusal
 from cofio_daemon.domain.events import Event, EventType
 from cofio_daemon.domain.memory import Reach, Visibility
 from cofio_daemon.store.change import Change
-from cofio_daemon.store.marks import Mark
+from cofio_daemon.store.cipher import Altered, Cipher
+from cofio_daemon.store.failures import damaged, disk_full
+from cofio_daemon.store.marks import ACKNOWLEDGED, FLUSHED, Mark
 
 KEPT_FOR = timedelta(days=1)
+JOURNAL_FILE = "journal.db"
+
+# More revisions than a journal that was lost can have been ahead of its tables.
+_UNFLUSHED_AT_MOST = 10_000_000
 
 # Opening a journal that exists writes nothing, so that it works on a full disk.
 _SETTINGS = """
@@ -31,11 +37,11 @@ _SCHEMA = """
 PRAGMA auto_vacuum = INCREMENTAL;
 PRAGMA journal_mode = WAL;
 BEGIN;
-CREATE TABLE pending (revision INTEGER PRIMARY KEY, change TEXT NOT NULL);
+CREATE TABLE pending (revision INTEGER PRIMARY KEY, change BLOB NOT NULL);
 CREATE TABLE events (
-    revision INTEGER PRIMARY KEY, at INTEGER NOT NULL, owner TEXT NOT NULL, event TEXT NOT NULL);
+    revision INTEGER PRIMARY KEY, at INTEGER NOT NULL, owner TEXT NOT NULL, event BLOB NOT NULL);
 CREATE TABLE requests (
-    key BLOB PRIMARY KEY, at INTEGER NOT NULL, checksum INTEGER NOT NULL, receipt TEXT NOT NULL
+    key TEXT PRIMARY KEY, at INTEGER NOT NULL, checksum INTEGER NOT NULL, receipt BLOB NOT NULL
 ) WITHOUT ROWID;
 CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL);
 COMMIT;
@@ -51,47 +57,62 @@ class Answered(NamedTuple):
 
 
 class Journal:
-    def __init__(self, folder: Path) -> None:
-        self._path = folder / "journal.db"
+    def __init__(self, folder: Path, cipher: Cipher) -> None:
+        self._path = folder / JOURNAL_FILE
+        self._cipher = cipher
         self._lock = threading.Lock()
-        self._acknowledged = Mark(folder / "marks" / "acknowledged")
-        self._flushed = Mark(folder / "marks" / "flushed")
-        try:
-            self._db = sqlite3.connect(self._path, isolation_level=None, check_same_thread=False)
-            self._db.executescript(_SETTINGS)
-            if not self._db.execute("SELECT 1 FROM sqlite_master").fetchone():
-                self._db.executescript(_SCHEMA)
-            (newest,) = self._db.execute("SELECT max(revision) FROM pending").fetchone()
-            trimmed = self._counter("flushed")
-        except sqlite3.DatabaseError as error:
-            raise CannotStart(
-                f"{self._path} cannot be opened ({error}). If the disk is full, make room. If the "
-                "file is damaged, move it aside: the next start says whether writes were lost."
-            ) from error
-        self.revision: int = max(newest or 0, trimmed, self._flushed.value)
-        self._acknowledged.require(self.revision, self._path)
-        if trimmed < self._flushed.value:
-            self._catch_up()
+        self._acknowledged, self._flushed = Mark(folder, ACKNOWLEDGED), Mark(folder, FLUSHED)
+        self._db = sqlite3.connect(self._path, isolation_level=None, check_same_thread=False)
+        with ExitStack() as opened:
+            opened.callback(self.close)
+            with self._guarded() as db:
+                db.executescript(_SETTINGS)
+                if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
+                    db.executescript(_SCHEMA)
+                (newest,) = db.execute("SELECT max(revision) FROM pending").fetchone()
+                trimmed, encrypted = self._counter("flushed"), self._counter("encrypted")
+            if encrypted and cipher.key_id is None:
+                raise CannotStart(f"{self._path} is encrypted; name its key under [encryption]")
+            self.revision: int = max(newest or 0, trimmed, self._flushed.value)
+            self._acknowledged.require(self.revision, self._path)
+            if cipher.key_id is not None and not encrypted:
+                self._encrypt()
+            if trimmed < self._flushed.value:
+                self._go_on_from(self._flushed.value)
+            opened.pop_all()
 
     def unflushed(self) -> Iterator[Change]:
-        for (text,) in self._db.execute("SELECT change FROM pending ORDER BY revision"):
-            yield Change.from_json(text)
+        with self._guarded() as db:
+            for revision, entry in db.execute("SELECT * FROM pending ORDER BY revision"):
+                try:
+                    yield Change.from_json(self._unseal("pending", revision, entry))
+                except (KeyError, TypeError, ValueError):
+                    raise damaged(self._path, "an entry cannot be read") from None
+
+    def skip_past(self, revision: int) -> None:
+        """For tables that another journal has led this far. No stream resumes across that."""
+        self.revision = max(self.revision, revision) + _UNFLUSHED_AT_MOST
+        with self._transaction() as db:
+            db.execute("DELETE FROM requests")
+        self._go_on_from(self.revision)
 
     def append(
         self, change: Change, events: Sequence[Event], answered: Answered | None, now: datetime
     ) -> None:
         """Commits with one fsync. Each event takes a revision, so a stream can resume mid-batch."""
-        text, at = change.to_json(), to_micros(now)
-        revision = self.revision + max(len(events), 1)
+        at, revision = to_micros(now), self.revision + max(len(events), 1)
+        entry = self._seal("pending", revision, change.to_json())
+        owners = {owner: self._cipher.hide(owner) for owner in {e.owner for e in events}}
         event_rows = [
-            (number, at, e.owner, json.dumps([e.type, e.memory_id, e.kind, *e.reach]))
-            for number, e in enumerate(events, self.revision + 1)
+            (number, at, owners[event.owner], self._seal("events", number, _dump(event)))
+            for number, event in enumerate(events, self.revision + 1)
         ]
         with self._transaction() as db:
-            db.execute("INSERT INTO pending VALUES (?, ?)", (revision, text))
+            db.execute("INSERT INTO pending VALUES (?, ?)", (revision, entry))
             db.executemany("INSERT INTO events VALUES (?, ?, ?, ?)", event_rows)
             if answered is not None:
-                row = (answered.key, at, answered.checksum, answered.receipt)
+                receipt = self._seal("requests", at, answered.receipt.encode())
+                row = (self._hidden_key(answered.key), at, answered.checksum, receipt)
                 db.execute("REPLACE INTO requests VALUES (?, ?, ?, ?)", row)
         self.revision = revision
         self._acknowledged.set(revision)
@@ -125,12 +146,16 @@ class Journal:
             return bool(self._counter("purge_owed"))
 
     def answer_to(self, key: bytes, now: datetime) -> Answered | None:
-        query = "SELECT key, checksum, receipt FROM requests WHERE key = ? AND at >= ?"
+        query = "SELECT at, checksum, receipt FROM requests WHERE key = ? AND at >= ?"
         with self._guarded() as db:
-            row = db.execute(query, (key, to_micros(now - KEPT_FOR))).fetchone()
-        return Answered(*row) if row else None
+            row = db.execute(query, (self._hidden_key(key), to_micros(now - KEPT_FOR))).fetchone()
+        if row is None:
+            return None
+        at, checksum, receipt = row
+        return Answered(key, checksum, self._unseal("requests", at, receipt).decode())
 
     def events(self, after: int, through: int, owners: Sequence[str]) -> list[Event]:
+        hidden = {self._cipher.hide(owner): owner for owner in owners}
         with self._guarded() as db:
             oldest = self._counter("events_dropped")
             if not oldest <= after <= self.revision:
@@ -144,9 +169,12 @@ class Journal:
             rows = db.execute(
                 "SELECT * FROM events WHERE revision > ? AND revision <= ?"
                 " AND owner IN (SELECT value FROM json_each(?)) ORDER BY revision",
-                (after, through, json.dumps(owners)),
+                (after, through, json.dumps(list(hidden))),
             ).fetchall()
-        return [_event(*row) for row in rows]
+        return [
+            _event(revision, at, hidden[owner], self._unseal("events", revision, event))
+            for revision, at, owner, event in rows
+        ]
 
     def close(self) -> None:
         with self._lock:
@@ -154,11 +182,40 @@ class Journal:
             self._acknowledged.close()
             self._flushed.close()
 
-    def _catch_up(self) -> None:
-        """LanceDB is past a journal that lost its tail, and with it events, maybe of erasures."""
+    def _go_on_from(self, revision: int) -> None:
+        """The tables are past this journal, which so lacks events, maybe of erasures."""
         with self._transaction():
-            self._set_counter("events_dropped", self._flushed.value)
-        self.trim(self._flushed.value, erased=True)
+            self._set_counter("events_dropped", revision)
+        self.trim(revision, erased=True)
+
+    def _encrypt(self) -> None:
+        with self._transaction() as db:
+            db.create_function("seal", 3, self._seal)
+            db.create_function("hide", 1, self._cipher.hide)
+            db.execute("UPDATE pending SET change = seal('pending', revision, change)")
+            db.execute(
+                "UPDATE events SET owner = hide(owner), event = seal('events', revision, event)"
+            )
+            db.execute(
+                "UPDATE requests SET key = hide(key), receipt = seal('requests', at, receipt)"
+            )
+            self._set_counter("encrypted", 1)
+            # In case of a crash before the next line.
+            self._set_counter("purge_owed", 1)
+        with self._guarded() as db:
+            db.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE);")
+
+    def _hidden_key(self, key: bytes) -> str:
+        return self._cipher.hide(key.hex())
+
+    def _seal(self, table: str, number: int, data: bytes) -> bytes:
+        return self._cipher.seal(data, f"{table} {number}".encode())
+
+    def _unseal(self, table: str, number: int, sealed: bytes) -> bytes:
+        try:
+            return self._cipher.unseal(sealed, f"{table} {number}".encode())
+        except Altered:
+            raise damaged(self._path, "an entry is not as it was encrypted") from None
 
     def _counter(self, name: str) -> int:
         row = self._db.execute("SELECT value FROM counters WHERE name = ?", (name,)).fetchone()
@@ -181,18 +238,21 @@ class Journal:
             except sqlite3.ProgrammingError as error:
                 raise Refusal(Reason.SHUTTING_DOWN, "the daemon is stopping") from error
             except sqlite3.DatabaseError as error:
-                if error.sqlite_errorcode == sqlite3.SQLITE_FULL:
+                # Python's own errors, such as text that is no UTF-8, have no code.
+                code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
+                if code == sqlite3.SQLITE_FULL:
                     raise disk_full(self._path) from error
+                if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+                    raise damaged(self._path, str(error)) from error
                 message = f"{self._path} failed ({error}); check the disk, then try again"
                 raise Refusal(Reason.STORE_FAILED, message) from error
 
 
-def disk_full(path: Path) -> Refusal:
-    message = f"the disk that holds {path} is full; make room, then try again"
-    return Refusal(Reason.DISK_FULL, message)
+def _dump(event: Event) -> bytes:
+    return json.dumps([event.type, event.memory_id, event.kind, *event.reach]).encode()
 
 
-def _event(revision: int, at: int, owner: str, text: str) -> Event:
+def _event(revision: int, at: int, owner: str, text: bytes) -> Event:
     what, memory_id, kind, project, visibility, audience = json.loads(text)
     reach = Reach(project, Visibility(visibility), audience)
     return Event(EventType(what), memory_id, kind, owner, reach, from_micros(at), revision)

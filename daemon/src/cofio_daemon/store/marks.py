@@ -2,7 +2,10 @@
 
 from pathlib import Path
 
-from cofio_daemon.domain.errors import CannotStart
+from cofio_daemon.store.failures import damaged
+from cofio_daemon.store.tables import TABLES
+
+ACKNOWLEDGED, FLUSHED = "acknowledged", "flushed"
 
 
 class Mark:
@@ -12,10 +15,11 @@ class Mark:
     it may be too low, but never too high. So a store that is behind its mark has lost something.
     """
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, folder: Path, name: str) -> None:
+        self.name = name
+        path = mark_path(folder, name)
         path.parent.mkdir(exist_ok=True)
         path.touch()
-        self._path = path
         self._file = path.open("r+b", buffering=0)
         self.value = int.from_bytes(self._file.read(8), "little")
         # Its block is taken now, while there is room on the disk.
@@ -26,13 +30,20 @@ class Mark:
         self._file.write(value.to_bytes(8, "little"))
         self.value = value
 
-    def require(self, reached: int, damaged: Path) -> None:
+    def require(self, reached: int, of: object) -> None:
         if reached < self.value:
-            raise CannotStart(
-                f"{damaged} is damaged, and lacks writes that were acknowledged (it has come to "
-                f"{reached} of {self.value}). Put back a copy of the home, or delete {self._path} "
-                "to go on without those writes."
-            )
+            how = f"it lacks writes that were acknowledged ({reached} of {self.value})"
+            raise damaged(of, how)
 
     def close(self) -> None:
         self._file.close()
+
+
+def mark_path(folder: Path, name: str) -> Path:
+    return folder / "marks" / name
+
+
+def forget_table_marks(folder: Path) -> None:
+    """For tables whose versions will be counted afresh."""
+    for table in TABLES:
+        mark_path(folder, table.name).unlink(missing_ok=True)

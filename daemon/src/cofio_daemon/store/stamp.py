@@ -1,31 +1,32 @@
 """The version of the store's format."""
 
-import os
-from pathlib import Path
-
 from cofio_daemon.domain.errors import CannotStart
+from cofio_daemon.store.place import Place
 
 FORMAT = 1
 
+_FILE = "FORMAT"
 
-def check_stamp(folder: Path) -> None:
-    """Stamps a new store, and refuses a later release's before anything touches it."""
-    stamp = folder / "FORMAT"
-    if not stamp.exists():
-        folder.mkdir(mode=0o700, exist_ok=True)
-        draft = stamp.with_suffix(".new")
-        with draft.open("wb") as file:
-            file.write(b"%d\n" % FORMAT)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(stamp)
-    found = stamp.read_bytes().strip()
-    if not found.isdigit():
+
+def is_stamped(place: Place) -> bool:
+    """Refuses a later release's store before anything touches it."""
+    if (found := place.read(_FILE)) is None:
+        return False
+    if not found.strip().isdigit():
+        message = f"it should hold the store's format, such as {FORMAT}"
+        raise CannotStart(f"{place.url}/{_FILE} is damaged: {message}")
+    check_format(int(found), place.url)
+    return True
+
+
+def stamp(place: Place) -> None:
+    if not is_stamped(place):
+        place.write(_FILE, b"%d\n" % FORMAT)
+
+
+def check_format(found: int, of: object) -> None:
+    if found > FORMAT:
         raise CannotStart(
-            f"{stamp} is damaged: it should hold the store's format, such as {FORMAT}"
-        )
-    if int(found) > FORMAT:
-        raise CannotStart(
-            f"{folder} has format {int(found)}, written by a newer Cofio; this one reads up to "
-            f"format {FORMAT}. Upgrade Cofio. The store was not touched."
+            f"{of} has format {found}, written by a newer Cofio; this one reads up to "
+            f"format {FORMAT}. Upgrade Cofio. It was not touched."
         )

@@ -3,7 +3,7 @@
 import threading
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -19,9 +19,10 @@ from cofio_daemon.domain.kinds import KINDS
 from cofio_daemon.settings import Settings
 from cofio_daemon.store.change import Change
 from cofio_daemon.store.chores import Chores
-from cofio_daemon.store.journal import Answered, Journal
-from cofio_daemon.store.lance import Lance
-from cofio_daemon.store.stamp import check_stamp
+from cofio_daemon.store.journal import Answered
+from cofio_daemon.store.opening import REDO, STORE_FOLDER, open_store
+from cofio_daemon.store.place import Disk
+from cofio_daemon.store.scanning import Scanner
 from cofio_daemon.store.tables import MEMORIES, RECALLS, VECTORS, Row, Table
 
 FLUSH_SECONDS = 1.0
@@ -30,36 +31,43 @@ PURGE_SECONDS = 600.0
 FLUSHES_PER_OPTIMIZE = 20
 MOST_WAITING_ROWS = 200_000
 
+_SNAPSHOT_POLL_SECONDS = 10.0
+
 
 class Store:
     def __init__(self, home: Path, settings: Settings, clock: Clock, health: Health) -> None:
-        folder = home / "store"
-        check_stamp(folder)
-        self._folder = folder
         self._clock = clock
+        self._disk = Disk(home / STORE_FOLDER)
+        self._waiting = Change()
+        self.pending_writes = 0
         with ExitStack() as opened:
-            self.journal = Journal(folder)
-            opened.callback(self.journal.close)
-            self._lance = Lance(folder, health)
-            opened.pop_all()
+            self.journal, self._lance = open_store(home, settings, health, opened)
+            for change in self.journal.unflushed():
+                self._waiting.absorb(change)
+                self.pending_writes += 1
+            self._opened = opened.pop_all()
+        self.place = self._lance.place
+        self.cipher = self._lance.layout.cipher
         #: Held from a write's first look at what is stored until the indexes show its result.
         self.writing = threading.Lock()
         # Cleanup breaks concurrent readers, so all use of LanceDB takes turns. Commits never wait.
         self._lance_turn = threading.RLock()
         # A recall notes its counts under the second, so a long commit must hold only the first.
         self._committing, self._waiting_lock = threading.Lock(), threading.Lock()
-        self._waiting = Change()
+        self._snapshots = 0
+        self._snapshot_ended = threading.Condition(self._lance_turn)
         # Earlier runs count too, or a daemon that is often restarted would never tidy up.
-        self._flushes = self._lance.count_old_versions()
-        self.pending_writes = 0
+        self._flushes = self._lance.old_versions
         self._chores = Chores(health)
-        for change in self.journal.unflushed():
-            self._queue(change)
-        if self.journal.purge_owed:
-            self._chores.soon(self.compact, PURGE_SECONDS)
+        if self.pending_writes:
+            self._chores.soon(self.flush, FLUSH_SECONDS)
+        if self.journal.purge_owed or self._waiting.erased:
+            self._chores.soon(self.purge, PURGE_SECONDS)
 
     def commit(self, change: Change, events: Sequence[Event], answered: Answered | None) -> None:
         """Returns once the change is on disk."""
+        if self.place.lost is not None:
+            raise Refusal(Reason.SHUTTING_DOWN, str(self.place.lost))
         with self._committing:
             with self._waiting_lock:
                 waiting = len(self._waiting)
@@ -68,7 +76,11 @@ class Store:
                 raise Refusal(Reason.QUEUE_FULL, message)
             self.journal.append(change, events, answered, self._clock())
             with self._waiting_lock:
-                self._queue(change)
+                self._waiting.absorb(change)
+                self.pending_writes += 1
+        self._chores.soon(self.flush, FLUSH_SECONDS)
+        if change.erased:
+            self._chores.soon(self.purge, PURGE_SECONDS)
 
     def note(self, table: Table[Row], rows: Iterable[Row]) -> None:
         """Keeps rows outside the promise of durability: they reach the disk in a few seconds."""
@@ -111,18 +123,29 @@ class Store:
         with self._lance_turn:
             self._lance.drop_unless(VECTORS, "model", model)
 
-    def flush(self) -> None:
-        """Moves all that waits into LanceDB, and trims the journal."""
+    @contextmanager
+    def snapshot(self) -> Iterator[tuple[int, Scanner]]:
+        """A revision, and the tables as of it. Writes and flushes go on meanwhile."""
+        with self._lance_turn:
+            snapshot = self.flush(), self._lance.snapshot()
+            self._snapshots += 1
+        try:
+            yield snapshot
+        finally:
+            with self._lance_turn:
+                self._snapshots -= 1
+                self._snapshot_ended.notify_all()
+
+    def flush(self) -> int:
+        """Moves all that waits into LanceDB and trims the journal. Returns the revision."""
         with self._lance_turn:
             with self._committing, self._waiting_lock:
                 change, self._waiting = self._waiting, Change()
                 revision, writes = self.journal.revision, self.pending_writes
             if not change and not writes:
-                return
+                return revision
             try:
-                self._lance.apply(change)
-                if writes:
-                    self.journal.trim(revision, erased=bool(change.erased))
+                self._apply(change, revision if writes else None)
             except BaseException:
                 with self._waiting_lock:
                     change.absorb(self._waiting)
@@ -133,10 +156,13 @@ class Store:
             self._flushes += 1
         if self._flushes >= FLUSHES_PER_OPTIMIZE:
             self._chores.soon(self.optimize, 0)
+        return revision
 
     def optimize(self, *, purge: bool = False) -> None:
         """LanceDB never tidies itself, and slows down many times over without this."""
         with self._lance_turn:
+            if self._snapshots:
+                return
             now = self._clock()
             self._lance.drop_before(RECALLS, "at", now - recall_log.KEPT_FOR)
             self._lance.optimize(purge=purge)
@@ -146,29 +172,37 @@ class Store:
     def compact(self) -> None:
         """Returns when no file holds the bytes of anything erased before the call."""
         with self._lance_turn:
+            self._snapshot_ended.wait_for(lambda: not self._snapshots)
             self.flush()
             self.optimize(purge=True)
 
+    def purge(self) -> None:
+        """Like `compact`, but it does not keep flushes waiting for a snapshot to end."""
+        with self._lance_turn:
+            if self._snapshots:
+                self._chores.soon(self.purge, _SNAPSHOT_POLL_SECONDS)
+            else:
+                self.compact()
+
     def size_on_disk(self) -> int:
         with self._lance_turn:
-            return sum(path.stat().st_size for path in self._folder.rglob("*") if path.is_file())
+            return sum(sum(place.files("").values()) for place in {self._disk, self.place})
 
     def close(self) -> None:
         self._chores.stop()
-        try:
+        with self._opened:
             self.flush()
             if self.journal.purge_owed:
-                self.compact()
-        finally:
-            self.journal.close()
-            self._lance.close()
+                self.purge()
 
-    def _queue(self, change: Change) -> None:
-        self._waiting.absorb(change)
-        self.pending_writes += 1
-        self._chores.soon(self.flush, FLUSH_SECONDS)
-        if change.erased:
-            self._chores.soon(self.compact, PURGE_SECONDS)
+    def _apply(self, change: Change, revision: int | None) -> None:
+        """`revision` is None if the journal has no part in it."""
+        if revision is None:
+            self._lance.apply(change)
+            return
+        with self.place.flushing(revision, lambda: self.cipher.seal(change.to_json(), REDO)):
+            self._lance.apply(change)
+        self.journal.trim(revision, erased=bool(change.erased))
 
 
 def _without(

@@ -1,0 +1,29 @@
+"""Where the store is kept, and how it is encrypted. No secret is ever a setting."""
+
+from typing import Annotated, Self
+
+from pydantic import Field, StringConstraints, model_validator
+
+from cofio_daemon.settings.table import BaseUrl, SettingsTable, Variable
+
+_Name = Annotated[str, StringConstraints(min_length=1)]
+
+
+class EncryptionSettings(SettingsTable):
+    #: Absolute, or relative to the home.
+    key_file: _Name | None = None
+    key_env: Variable | None = None
+    #: The name of an entry of the service "cofio" in the system's keyring.
+    key_keyring: _Name | None = None
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if len(self.model_fields_set) != 1:
+            raise ValueError("must have exactly one of key_file, key_env and key_keyring")
+        return self
+
+
+class S3Settings(SettingsTable):
+    #: Of a server other than Amazon's.
+    endpoint: BaseUrl | None = None
+    region: str | None = Field(default=None, min_length=1)

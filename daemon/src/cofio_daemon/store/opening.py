@@ -1,0 +1,147 @@
+"""Opens a home's store, once it is where the settings say and encrypted if they say so.
+
+A crash at any point of these changes leaves a store that the next start finishes changing.
+"""
+
+import json
+import logging
+import platform
+import secrets
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cofio_daemon.domain.errors import CannotStart
+from cofio_daemon.domain.health import Health
+from cofio_daemon.settings import Settings
+from cofio_daemon.settings.storage import S3Settings
+from cofio_daemon.store.change import Change
+from cofio_daemon.store.cipher import Altered, Cipher
+from cofio_daemon.store.encrypting import check_key, encrypt_tables
+from cofio_daemon.store.journal import Journal
+from cofio_daemon.store.keys import cipher_for
+from cofio_daemon.store.lance import Lance
+from cofio_daemon.store.layouts import ENCRYPTED, PLAIN, layout_for
+from cofio_daemon.store.marks import forget_table_marks
+from cofio_daemon.store.place import Disk, Place
+from cofio_daemon.store.stamp import is_stamped, stamp
+
+if TYPE_CHECKING:
+    from cofio_daemon.store.bucket import Bucket
+
+log = logging.getLogger(__name__)
+
+STORE_FOLDER = "store"
+REDO = b"redo"
+
+#: Says that the tables are in a bucket, and by what name the bucket knows this journal.
+_MOVED = "BUCKET"
+
+
+def open_store(
+    home: Path, settings: Settings, health: Health, opened: ExitStack
+) -> tuple[Journal, Lance]:
+    disk, cipher = Disk(home / STORE_FOLDER), cipher_for(settings.encryption, home)
+    stamp(disk)
+    if settings.store is None:
+        _refuse_if_moved(disk)
+        return _open(disk, disk.folder, cipher, health, opened)
+    bucket = bucket_for(settings)
+    is_stamped(bucket)
+    check_key(bucket, cipher)
+    bucket.lease.take(f"{home} on {platform.node()}", secrets.token_hex(8))
+    opened.callback(bucket.lease.release)
+    name = _join(disk, bucket, cipher, health)
+    follows = bucket.lease.terms.journal in ("", name)
+    if not follows:
+        forget_table_marks(disk.folder)
+    journal, lance = _open(bucket, disk.folder, cipher, health, opened)
+    if not follows or journal.revision < bucket.lease.terms.revision:
+        _take_over(bucket, journal, lance, disk)
+    bucket.lease.note(journal=name, revision=journal.revision)
+    return journal, lance
+
+
+def bucket_for(settings: Settings) -> "Bucket":
+    try:
+        from cofio_daemon.store.bucket import Bucket
+    except ImportError:
+        raise CannotStart("a store in S3 needs `pip install 'cofio[s3]'`") from None
+    return Bucket(str(settings.store), settings.s3 or S3Settings())
+
+
+def has_tables(place: Place) -> bool:
+    return any(map(place.files, (PLAIN, ENCRYPTED)))
+
+
+def _open(
+    place: Place, folder: Path, cipher: Cipher, health: Health, opened: ExitStack
+) -> tuple[Journal, Lance]:
+    encrypt_tables(place, folder, cipher, health)
+    journal = opened.enter_context(closing(Journal(folder, cipher)))
+    return journal, opened.enter_context(closing(Lance(place, layout_for(cipher), folder, health)))
+
+
+def _refuse_if_moved(disk: Disk) -> None:
+    if (moved := disk.read(_MOVED)) is not None:
+        if not has_tables(disk):
+            raise CannotStart(
+                f"this home's memories are in {json.loads(moved)['url']}; set `store` to that "
+                "again. To bring them back to this disk, restore a backup of them."
+            )
+        disk.remove(_MOVED)
+
+
+def _join(disk: Disk, bucket: "Bucket", cipher: Cipher, health: Health) -> str:
+    """Moves the home's tables into the bucket, if it has any. Returns the journal's name."""
+    moved = disk.read(_MOVED)
+    name = str(json.loads(moved)["journal"]) if moved else secrets.token_hex(8)
+    ours, whole, local = bucket.lease.terms.journal == name, is_stamped(bucket), has_tables(disk)
+    if local and whole and not ours:
+        raise CannotStart(
+            f"{bucket.url} and {disk.url} each hold a store. To use the bucket's, move {disk.url} "
+            "aside. To move this home's into S3, name a path in the bucket that is empty."
+        )
+    if not whole and not (local and ours) and (has_tables(bucket) or (moved and not local)):
+        raise CannotStart(
+            f"{bucket.url} holds no whole store. Check `store`; if another home has begun to move "
+            "its tables there, start that one again."
+        )
+    if (record := json.dumps({"url": bucket.url, "journal": name}).encode()) != moved:
+        disk.write(_MOVED, record)
+    if local and not whole:
+        log.info("Moving the tables to %s", bucket.url)
+        # First, so that nothing readable ever reaches the bucket.
+        encrypt_tables(disk, disk.folder, cipher, health)
+        bucket.lease.note(journal=name)
+        for folder in (PLAIN, ENCRYPTED):
+            bucket.remove(folder)
+            disk.copy_to(bucket, folder)
+    stamp(bucket)
+    for folder in (PLAIN, ENCRYPTED):
+        disk.remove(folder)
+    return name
+
+
+def _take_over(bucket: "Bucket", journal: Journal, lance: Lance, disk: Disk) -> None:
+    """Another home has served the bucket last, and may have left a flush half done."""
+    if stranded := sum(1 for _ in journal.unflushed()):
+        raise CannotStart(
+            f"another daemon has served {bucket.url} since this one did, and {stranded} writes in "
+            f"this home's journal never reached it. To go on without them, move {disk.url} aside."
+        )
+    terms = bucket.lease.terms
+    if terms.redo:
+        lance.apply(Change.from_json(_unsealed(terms.redo, lance.layout.cipher)))
+        bucket.lease.note(redo=b"")
+    journal.skip_past(terms.revision)
+
+
+def _unsealed(redo: bytes, cipher: Cipher) -> bytes:
+    try:
+        return cipher.unseal(redo, REDO)
+    except Altered:
+        raise CannotStart(
+            "the bucket has a flush that was left half done, and that this key does not open; "
+            "start once with the encryption settings that its last daemon had"
+        ) from None
