@@ -7,6 +7,7 @@ import { createEcmaScriptPlugin, getComments, runNodeJs } from "@bufbuild/protop
 /** Responses that are results in their own right, under the names that both SDKs give them. */
 const RESULTS = {
   CompactResponse: "Compaction",
+  CreateTokenResponse: "NewToken",
   DescribeEntityResponse: "About",
   ExplainLinkResponse: "Explanation",
   FindProjectResponse: "Project",
@@ -27,7 +28,7 @@ const RESULTS = {
 const DERIVED = ["Block", "Concept", "ImportProblem", "Prefix", "Source"];
 /** A proto cannot say which of its messages and enums may be absent from a reply. */
 const SOMETIMES_ABSENT =
-  /^(valid_until|expires_at|last_recalled_at|last_used_at|due|review_at|actor_type|source|entity|handoff)$/;
+  /^(valid_until|expires_at|last_recalled_at|last_used_at|due|review_at|actor_type|source|entity|handoff|revoked_at)$/;
 const TIMES = /^(occurred_at|expires_at|review_at|since|until|as_of|at|due)$/;
 /** The SDK fills these in, or spreads their fields among a call's options. */
 const NOT_OPTIONS = /^(caller|page_size|page_token|memory|filter|recall|update_mask|window)$/;

@@ -8,6 +8,8 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from cofio._home import address_of
+from cofio_daemon.access.certificate import load_key_pair
+from cofio_daemon.access.tokens import Tokens
 from cofio_daemon.documents.readers import Readers
 from cofio_daemon.domain.clock import Clock
 from cofio_daemon.domain.errors import Refusal
@@ -32,13 +34,13 @@ from cofio_daemon.recall.feed import Feed
 from cofio_daemon.recall.recalling import Recaller
 from cofio_daemon.recall.searching import Searcher
 from cofio_daemon.rpc.admin_service import AdminService
-from cofio_daemon.rpc.answering import finish_work
 from cofio_daemon.rpc.graph_service import GraphService
 from cofio_daemon.rpc.kv_service import KvService
+from cofio_daemon.rpc.listeners import Listeners
 from cofio_daemon.rpc.memory_service import MemoryService
 from cofio_daemon.rpc.parametric_service import ParametricService
+from cofio_daemon.rpc.queues import finish_work
 from cofio_daemon.rpc.recall_service import RecallService
-from cofio_daemon.rpc.server import listen
 from cofio_daemon.rpc.source_service import SourceService
 from cofio_daemon.settings import Settings
 from cofio_daemon.sources.keeper import Keeper
@@ -70,6 +72,11 @@ async def serve(
     stop, address = asyncio.Event(), address_of(socket)
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    tokens, key_pair = (
+        Tokens(home, clock),
+        settings.tcp and load_key_pair(home, settings.tcp, health),
+    )
+    listeners = Listeners(tokens)
     with ExitStack() as running:
         store = Store(home, settings, clock, health)
         running.callback(_close, store)
@@ -110,8 +117,10 @@ async def serve(
         scheduler.start()
         running.callback(scheduler.stop)
         ingester = Ingester(writer, readers, loader)
-        server = await listen(
+        await listeners.open(
             address,
+            settings.tcp,
+            key_pair,
             MemoryService(
                 writer, reader, searcher, conversations, learner, ingester, importer, feed
             ),
@@ -126,7 +135,8 @@ async def serve(
                 searcher,
                 embedder,
                 home,
-                address,
+                listeners,
+                tokens,
                 clock(),
                 settings,
                 health,
@@ -136,11 +146,13 @@ async def serve(
                 stop.set,
             ),
         )
-        log.info("Serving %s at %s", home, address)
+        log.info(
+            "Serving %s at %s", home, " and ".join(filter(None, (address, listeners.tcp_address)))
+        )
         await stop.wait()
         feed.close()
         keeper.stop()
-        draining = asyncio.create_task(server.stop(_GRACE_SECONDS))
+        draining = asyncio.create_task(listeners.close(_GRACE_SECONDS))
         await asyncio.wait([draining], timeout=_EMBEDDING_GRACE_SECONDS)
         await asyncio.to_thread(embedder.stop)
         await draining

@@ -1,10 +1,11 @@
 """The operations on the daemon as a whole."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from cofio._calls import Bound, Call, Carrier, gathered, single
 from cofio._decoding import decode, each, nothing, one
-from cofio.results import Compaction, DaemonStatus, Settings, Switches, User
+from cofio.results import Compaction, DaemonStatus, NewToken, Settings, Switches, Token, User
 
 _SWITCHES = one(Switches, "switches")
 
@@ -67,6 +68,47 @@ class Admin(Bound[Carrier]):
     def compact(self) -> Call[Compaction]:
         """Returns when no file holds the bytes of anything that was erased."""
         return self._call("Compact", partial(decode, Compaction), long=True)
+
+    @single
+    def create_token(
+        self,
+        name: str,
+        *,
+        role: str,
+        users: Sequence[str] = (),
+        namespaces: Sequence[str] = (),
+        read_namespaces: Sequence[str] = (),
+        agent: str | None = None,
+        feature: str | None = None,
+        product: str | None = None,
+        organization: str | None = None,
+        request_id: str | None = None,
+    ) -> Call[NewToken]:
+        """Makes a token for TCP, with the role read, write or admin. Its secret is shown once."""
+        return self._call(
+            "CreateToken",
+            partial(decode, NewToken),
+            name=name,
+            role=role,
+            users=users,
+            namespaces=namespaces,
+            read_namespaces=read_namespaces,
+            agent=agent,
+            feature=feature,
+            product=product,
+            organization=organization,
+            request_id=request_id,
+        )
+
+    @gathered
+    def tokens(self) -> Call[list[Token]]:
+        """The oldest first, with those that were revoked."""
+        return self._call("ListTokens", each(Token, "tokens"), page_size=1000)
+
+    @single
+    def revoke_token(self, name: str, *, request_id: str | None = None) -> Call[Token]:
+        """By its name or id. Its open streams and calls end at once."""
+        return self._call("RevokeToken", one(Token, "token"), name=name, request_id=request_id)
 
     @single
     def shutdown(self) -> Call[None]:

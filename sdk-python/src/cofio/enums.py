@@ -163,6 +163,12 @@ class DecisionState(_Open):
     REVERTED = auto()
 
 
+class TokenRole(_Open):
+    READ = auto()
+    WRITE = auto()
+    ADMIN = auto()
+
+
 class EncoderState(_Open):
     LOADING = auto()
     DOWNLOADING = auto()

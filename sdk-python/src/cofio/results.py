@@ -1,7 +1,7 @@
 """What calls return. The protos' comments define each field."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
@@ -17,6 +17,7 @@ from cofio.enums import (
     Role,
     Status,
     Tier,
+    TokenRole,
     Visibility,
 )
 
@@ -375,6 +376,46 @@ class Switches:
 
 
 @dataclass(frozen=True)
+class Token:
+    id: str
+    name: str
+    role: TokenRole
+    #: Empty for all.
+    users: list[str]
+    namespaces: list[str]
+    read_namespaces: list[str]
+    agent: str | None
+    feature: str | None
+    product: str | None
+    organization: str | None
+    created_at: datetime
+    revoked_at: datetime | None
+
+
+@dataclass(frozen=True)
+class NewToken:
+    token: Token
+    #: It is shown this once.
+    secret: str = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Queue:
+    name: str
+    depth: int
+    limit: int
+    refused: int
+
+
+@dataclass(frozen=True)
+class Latency:
+    rpc: str
+    calls: int
+    p50_ms: float
+    p95_ms: float
+
+
+@dataclass(frozen=True)
 class DaemonStatus:
     version: str
     pid: int
@@ -389,6 +430,10 @@ class DaemonStatus:
     pending_jobs: int
     pending_files: int
     switches: Switches
+    tcp_address: str | None
+    token: Token | None
+    queues: list[Queue]
+    latencies: list[Latency]
 
 
 @dataclass(frozen=True)

@@ -238,6 +238,40 @@ export interface SetSwitchesRequest extends a.CallOptions {
 export interface CompactRequest extends a.CallOptions {
 }
 
+/** The request of CreateToken. An admin's token takes only a name and the role. */
+export interface CreateTokenRequest extends a.CallOptions {
+  /** A retry makes no second token. It is refused, since the secret cannot be shown again. */
+  requestId?: string | undefined;
+  /** To tell it from the others, such as "ana-laptop". */
+  name?: string | undefined;
+  /** What it may do. */
+  role?: e.TokenRole | undefined;
+  /** The users whom it may act as. Empty: all. With exactly one, the user "default" means that one. */
+  users?: readonly string[] | undefined;
+  /** The namespaces that it reads and, with the role write, writes. */
+  namespaces?: readonly string[] | undefined;
+  /** Those that it only reads. Every token reads "shared". */
+  readNamespaces?: readonly string[] | undefined;
+  /** A token with any of these four names has them in every call, no others, and no seeAll. */
+  agent?: string | undefined;
+  /** Like agent. */
+  feature?: string | undefined;
+  /** Like agent. */
+  product?: string | undefined;
+  /** Like agent. */
+  organization?: string | undefined;
+}
+
+export interface ListTokensRequest extends a.CallOptions {
+}
+
+export interface RevokeTokenRequest extends a.CallOptions {
+  /** Makes a retry safe. */
+  requestId?: string | undefined;
+  /** Its name or its id. */
+  name?: string | undefined;
+}
+
 export interface ShutdownRequest extends a.CallOptions {
 }
 
@@ -1081,6 +1115,9 @@ export interface SyncFoldersRequest extends a.CallOptions {
 }
 
 export interface FindProjectRequest extends a.CallOptions {
-  /** A file or folder that exists. */
+  /** A file or folder that exists on the daemon's machine. Only an admin may give one. */
   path?: a.Path | undefined;
+  /** In place of a path, from a client on another machine: the names that its folder may have, at
+   * most two. The answer is the first that the user has memories in, else the last. */
+  names?: readonly string[] | undefined;
 }

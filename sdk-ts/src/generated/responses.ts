@@ -14,6 +14,9 @@ export interface Responses {
   ListOperations: ListOperationsResponse;
   SetSwitches: SetSwitchesResponse;
   Compact: r.Compaction;
+  CreateToken: r.NewToken;
+  ListTokens: ListTokensResponse;
+  RevokeToken: RevokeTokenResponse;
   Shutdown: ShutdownResponse;
   Search: SearchResponse;
   Recall: r.Block;
@@ -150,6 +153,18 @@ export interface ListOperationsResponse {
 export interface SetSwitchesResponse {
   /** All of them, as they are now. */
   readonly switches: r.Switches;
+}
+
+export interface ListTokensResponse {
+  /** A page of tokens. */
+  readonly tokens: r.Token[];
+  /** Empty on the last page. */
+  readonly nextPageToken: string;
+}
+
+export interface RevokeTokenResponse {
+  /** With its revokedAt. */
+  readonly token: r.Token;
 }
 
 export interface ShutdownResponse {

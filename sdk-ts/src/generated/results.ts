@@ -30,6 +30,14 @@ export interface DaemonStatus {
   readonly pendingFiles: number;
   /** Whether it is paused, and what is scheduled. */
   readonly switches: Switches;
+  /** Where it listens on TCP, as a host and a port. Absent if it does not. */
+  readonly tcpAddress?: string;
+  /** The token that this call came with. Absent on the socket. */
+  readonly token: Token;
+  /** The calls that are under way. */
+  readonly queues: Queue[];
+  /** The most called first. */
+  readonly latencies: Latency[];
 }
 
 export interface Settings {
@@ -54,6 +62,13 @@ export interface Compaction {
   readonly bytesBefore: number;
   /** And after. */
   readonly bytesAfter: number;
+}
+
+export interface NewToken {
+  /** As ListTokens gives it. */
+  readonly token: Token;
+  /** What a client sends, as the header "authorization: Bearer SECRET". It is shown this once. */
+  readonly secret: string;
 }
 
 /** The response of Recall: the block. */
@@ -223,6 +238,58 @@ export interface Switches {
   readonly scheduledDecay: boolean;
   /** Consolidation runs daily for every owner, on episodes older than 30 days. */
   readonly scheduledConsolidation: boolean;
+}
+
+/** What is known of a token. Its secret is not. */
+export interface Token {
+  /** Random, and no part of the secret. */
+  readonly id: string;
+  /** What it was called. No two tokens in force have the same. */
+  readonly name: string;
+  /** What it may do. */
+  readonly role: e.TokenRole;
+  /** The users whom it may act as. Empty: all. */
+  readonly users: string[];
+  /** The namespaces that it reads and, with the role write, writes. */
+  readonly namespaces: string[];
+  /** Those that it only reads. Every token reads "shared". */
+  readonly readNamespaces: string[];
+  /** Its name for VISIBILITY_AGENT. */
+  readonly agent?: string;
+  /** Its name for VISIBILITY_FEATURE. */
+  readonly feature?: string;
+  /** Its name for VISIBILITY_PRODUCT. */
+  readonly product?: string;
+  /** Its name for VISIBILITY_ORGANIZATION. */
+  readonly organization?: string;
+  /** When it was made. */
+  readonly createdAt: Date;
+  /** Absent while it is in force. */
+  readonly revokedAt?: Date;
+}
+
+/** Calls of one sort that are under way. With no room, the next is refused as QUEUE_FULL. */
+export interface Queue {
+  /** "reads", "writes", "long", "streams" or "imports". */
+  readonly name: string;
+  /** How many run or wait. */
+  readonly depth: number;
+  /** How many may. */
+  readonly limit: number;
+  /** How many were turned away since the daemon started. */
+  readonly refused: number;
+}
+
+/** How long the last 256 calls of an RPC took within the daemon, their wait in a queue included. */
+export interface Latency {
+  /** Such as "Search". Streams and calls that failed are not timed. */
+  readonly rpc: string;
+  /** How many since the daemon started. */
+  readonly calls: number;
+  /** The median, in milliseconds. */
+  readonly p50Ms: number;
+  /** The 95th percentile. */
+  readonly p95Ms: number;
 }
 
 /** Somebody who owns memories. */

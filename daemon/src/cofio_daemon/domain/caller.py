@@ -1,16 +1,17 @@
 """Who is calling, and what they may see."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, tzinfo
 from typing import Any
 
 from cofio_daemon.domain import limits
 from cofio_daemon.domain.errors import invalid
 from cofio_daemon.domain.memory import NAMESPACE_MARK, Memory, Reach, Visibility
+from cofio_daemon.domain.tokens import LEVELS, SHARED, UNLIMITED, Token, outside
 
 DEFAULT_USER = "default"
-DEFAULT_NAMESPACES = ("shared",)
+DEFAULT_NAMESPACES = (SHARED,)
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,16 +25,32 @@ class Caller:
     organization: str | None = None
     namespaces: tuple[str, ...] = DEFAULT_NAMESPACES
     see_all: bool = False
+    #: No caller can be made whose user or namespaces lie outside it.
+    token: Token = field(default=UNLIMITED, repr=False)
 
     def __post_init__(self) -> None:
         if limits.check_name("user_id", self.user_id).startswith(NAMESPACE_MARK):
             raise invalid("user_id", f"must not start with '{NAMESPACE_MARK}'; choose another id")
-        for field in ("project", "agent", "feature", "product", "organization"):
-            if (name := getattr(self, field)) is not None:
-                limits.check_name(field, name, limits.KEY_CHARS)
+        self.token.check_user(self.user_id)
+        for place in ("project", *LEVELS):
+            if (name := getattr(self, place)) is not None:
+                limits.check_name(place, name, limits.KEY_CHARS)
         limits.check_count("namespaces", self.namespaces, limits.NAMESPACES)
         for namespace in self.namespaces:
-            limits.check_name("namespaces", namespace)
+            self.token.check_reads(limits.check_name("namespaces", namespace), "namespaces")
+
+    @classmethod
+    def bearing(cls, token: Token, timezone: tzinfo, **claimed: Any) -> "Caller":
+        """The caller that a request describes, with what its token says of them."""
+        if len(token.users) == 1 and claimed.get("user_id", DEFAULT_USER) == DEFAULT_USER:
+            claimed["user_id"] = token.users[0]
+        if names := token.names:
+            for level in LEVELS:
+                if claimed.get(level) not in (None, names.get(level)):
+                    only = ", ".join(f"{each}={name!r}" for each, name in names.items())
+                    raise outside(f"has only the names {only}", f"--{level}", level)
+            claimed |= {**names, "see_all": False}
+        return cls(timezone, token=token, **claimed)
 
     @classmethod
     def on_behalf_of(cls, owner: str) -> "Caller":
@@ -58,10 +75,16 @@ class Caller:
         """Whose memories this caller reads, their own first."""
         return [self.user_id, *(NAMESPACE_MARK + name for name in dict.fromkeys(self.namespaces))]
 
+    @property
+    def leaves_traces(self) -> bool:
+        """Whether its recalls are counted and logged. Counts spare a memory from decay."""
+        return self.token.may_write(self.user_id)
+
     def owner_for(self, namespace: str | None) -> str:
         if namespace is None:
             return self.user_id
-        return NAMESPACE_MARK + limits.check_name("namespace", namespace)
+        self.token.check_reads(limits.check_name("namespace", namespace), "namespace")
+        return NAMESPACE_MARK + namespace
 
     def name_at(self, level: Visibility) -> str | None:
         return None if level is Visibility.ALL else getattr(self, level.value)

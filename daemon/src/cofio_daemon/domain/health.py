@@ -30,7 +30,8 @@ class Health:
 
     def warn(self, code: str, message: str) -> None:
         if code not in self._messages:
-            log.warning("%s: %s", code, message)
+            # The message may name a folder, or quote what a library said of a memory.
+            log.warning("%s: begun; `cofio status` says more while it lasts", code)
         self._messages[code] = message
 
     def clear(self, code: str) -> None:

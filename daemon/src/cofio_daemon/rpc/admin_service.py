@@ -1,20 +1,30 @@
 """AdminService."""
 
+import asyncio
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 from cofio import __version__
 from cofio._wire import encode
 from cofio.v1 import admin_pb2 as pb
+from cofio.v1 import tokens_pb2
+from cofio_daemon.access.tokens import Tokens
 from cofio_daemon.domain.caller import Caller
-from cofio_daemon.domain.health import Health
+from cofio_daemon.domain.errors import Refusal
+from cofio_daemon.domain.health import Health, HealthWarning
 from cofio_daemon.domain.memory import NAMESPACE_MARK
+from cofio_daemon.domain.tokens import UNLIMITED
 from cofio_daemon.index.presenter import Presenter
-from cofio_daemon.rpc.answering import Context, long_running, page_response, writing
-from cofio_daemon.rpc.requests import paging_of, request_of
+from cofio_daemon.rpc import queues
+from cofio_daemon.rpc.answering import Context, abort, long_running, page_response, reading, writing
+from cofio_daemon.rpc.gate import BEARER
+from cofio_daemon.rpc.listeners import Listeners
+from cofio_daemon.rpc.operations import answer
+from cofio_daemon.rpc.requests import arguments, paging_of, request_of
 from cofio_daemon.rpc.upkeep_service import UpkeepService
 from cofio_daemon.settings import SETTINGS_FILE, Settings
 from cofio_daemon.write.aliasing import alias_source
@@ -23,7 +33,8 @@ from cofio_daemon.write.aliasing import alias_source
 @dataclass(frozen=True)
 class AdminService(UpkeepService):
     home: Path
-    address: str
+    listeners: Listeners
+    tokens: Tokens
     started_at: datetime
     settings: Settings
     health: Health
@@ -33,11 +44,11 @@ class AdminService(UpkeepService):
     stop: Callable[[], None]
 
     async def GetStatus(self, request: pb.GetStatusRequest, _: Context) -> pb.GetStatusResponse:
+        token = BEARER.get()
         status = {
             "version": __version__,
-            "pid": os.getpid(),
-            "home": self.home,
-            "address": self.address,
+            "tcp_address": self.listeners.tcp_address,
+            "token": None if token is UNLIMITED else token,
             "started_at": self.started_at,
             "revision": self.writer.revision,
             "encoder": self.embedder.loader.status,
@@ -46,9 +57,21 @@ class AdminService(UpkeepService):
             "pending_jobs": self.pending_jobs(),
             "pending_files": self.pending_files(),
             "switches": self.writer.switches.states,
-            "warnings": self.health.warnings(),
+            "warnings": [_without_details(warning) for warning in self.health.warnings()],
+            "queues": queues.ALL,
         }
-        return encode(pb.GetStatusResponse, status)
+        if token.is_admin:
+            status |= {
+                "pid": os.getpid(),
+                "home": self.home,
+                "address": self.listeners.address,
+                "warnings": self.health.warnings(),
+                "latencies": self.listeners.calls.latencies.summary(),
+            }
+        response = encode(pb.GetStatusResponse, status)
+        if not token.is_admin and (model := Path(response.encoder.model)).is_absolute():
+            response.encoder.model = model.name
+        return response
 
     async def GetSettings(
         self, request: pb.GetSettingsRequest, _: Context
@@ -61,7 +84,7 @@ class AdminService(UpkeepService):
         users = (
             {"user_id": owner, "memories": count}
             for owner, count in self.writer.store.count_by_owner().items()
-            if not owner.startswith(NAMESPACE_MARK)
+            if not owner.startswith(NAMESPACE_MARK) and BEARER.get().may_act_as(owner)
         )
         page = paging_of(request).page(users, lambda user: (0, str(user["user_id"]), 0))
         return page_response(pb.ListUsersResponse, page)
@@ -79,6 +102,30 @@ class AdminService(UpkeepService):
         store.compact()
         return pb.CompactResponse(bytes_before=before, bytes_after=store.size_on_disk())
 
+    @writing
+    def CreateToken(self, request: tokens_pb2.CreateTokenRequest) -> tokens_pb2.CreateTokenResponse:
+        token, secret = self.tokens.create(request.request_id, **arguments(request))
+        return encode(tokens_pb2.CreateTokenResponse, {"token": token, "secret": secret})
+
+    @reading
+    def ListTokens(self, request: tokens_pb2.ListTokensRequest) -> tokens_pb2.ListTokensResponse:
+        page = paging_of(request).in_order(self.tokens.all())
+        return page_response(tokens_pb2.ListTokensResponse, page)
+
+    async def RevokeToken(self, request: tokens_pb2.RevokeTokenRequest, context: Context) -> Any:
+        # In no queue, since the token to be revoked may be the one that has filled them.
+        try:
+            token = await asyncio.to_thread(self.tokens.revoke, request.request_id, request.name)
+        except Refusal as refusal:
+            await abort(context, refusal)
+        return answer(request, token)
+
     async def Shutdown(self, request: pb.ShutdownRequest, _: Context) -> pb.ShutdownResponse:
         self.stop()
         return pb.ShutdownResponse()
+
+
+def _without_details(warning: HealthWarning) -> HealthWarning:
+    """They may name a path, or another user's folder."""
+    said = warning.code.replace("_", " ").capitalize()
+    return HealthWarning(warning.code, f"{said}. An admin's `cofio status` has the details.")

@@ -4,8 +4,8 @@ import asyncio
 import logging
 import traceback
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from functools import wraps
+from concurrent.futures import Future
+from functools import partial, wraps
 from typing import Any, NamedTuple, NoReturn, TypeVar
 
 import grpc
@@ -15,17 +15,13 @@ from google.rpc import error_details_pb2, status_pb2
 from cofio._wire import Proto, encode
 from cofio_daemon.domain.errors import Reason, Refusal
 from cofio_daemon.recall.paging import Page
+from cofio_daemon.rpc.queues import LONG, READS, WRITES, Pool
 
 log = logging.getLogger(__name__)
 
 Context = Any
 Step = TypeVar("Step")
 Handler = Callable[[Any, Any, Context], Awaitable[Message]]
-
-# Three pools, so that a queue of writes holds up no read, and a batch no single save.
-_READS = ThreadPoolExecutor(8, "cofio-read")
-_WRITES = ThreadPoolExecutor(4, "cofio-write")
-_LONG = ThreadPoolExecutor(4, "cofio-long")
 
 
 class Later(NamedTuple):
@@ -35,15 +31,16 @@ class Later(NamedTuple):
     work: Sequence[Future[None]]
 
 
-def _on(pool: ThreadPoolExecutor) -> Callable[[Callable[[Any, Any], Message | Later]], Handler]:
+def _on(pool: Pool) -> Callable[[Callable[[Any, Any], Message | Later]], Handler]:
     def decorate(method: Callable[[Any, Any], Message | Later]) -> Handler:
         @wraps(method)
         async def handle(self: Any, request: Any, context: Context) -> Message:
             try:
-                answer = await asyncio.wrap_future(pool.submit(method, self, request))
-                if isinstance(answer, Later):
-                    await finished(answer.work)
-                    return answer.response
+                with pool.place(request.ByteSize()):
+                    answer = await pool.run(partial(method, self, request))
+                    if isinstance(answer, Later):
+                        await finished(answer.work)
+                        return answer.response
             except Exception as error:  # noqa: BLE001 - every error becomes a status
                 await abort(context, error)
             return answer
@@ -53,7 +50,7 @@ def _on(pool: ThreadPoolExecutor) -> Callable[[Callable[[Any, Any], Message | La
     return decorate
 
 
-reading, writing, long_running = _on(_READS), _on(_WRITES), _on(_LONG)
+reading, writing, long_running = _on(READS), _on(WRITES), _on(LONG)
 
 
 def streaming(method: Callable[[Any, Any], Iterator[Message]]) -> Callable[..., Any]:
@@ -75,17 +72,13 @@ async def accept(context: Context) -> None:
     await context.send_initial_metadata([("cofio-accepted", "true")])
 
 
-async def read_off_loop(work: Callable[[], Step]) -> Step:
-    return await asyncio.wrap_future(_READS.submit(work))
-
-
 async def finished(work: Sequence[Future[None]]) -> None:
     await asyncio.gather(*map(asyncio.wrap_future, work))
 
 
 async def stepping(steps: Iterator[Step]) -> AsyncIterator[Step]:
     """Takes each step of a long job off the event loop. No thread is held between two."""
-    while (step := await asyncio.wrap_future(_LONG.submit(next, steps, None))) is not None:
+    while (step := await LONG.run(lambda: next(steps, None))) is not None:
         yield step
 
 
@@ -93,12 +86,6 @@ def page_response(proto: type[Proto], page: Page[Any]) -> Proto:
     """Every list's response has its items first."""
     items = proto.DESCRIPTOR.fields[0].name
     return encode(proto, {items: page.items, "next_page_token": page.next_token})
-
-
-def finish_work() -> None:
-    """Waits for the methods that are running, also those whose callers have gone."""
-    for pool in (_READS, _WRITES, _LONG):
-        pool.shutdown(cancel_futures=True)
 
 
 async def abort(context: Context, error: Exception) -> NoReturn:

@@ -169,13 +169,14 @@ class KindsService:
     def _find(self, request: Any, kind: str, worth: Worth) -> Any:
         question = Question(request.query, Filter(kinds=(kind,)))
         k = given(request).get("k", DEFAULT_HITS)
-        hits, degraded = self.searcher.search(caller_of(request), question, k, worth)
+        counted = (caller := caller_of(request)).leaves_traces
+        hits, degraded = self.searcher.search(caller, question, k, worth, counted=counted)
         return encode(response_type(request), {"hits": hits, "degraded": degraded})
 
 
 def _or_shared(request: Any) -> dict[str, Any]:
     """The arguments, with the shared namespace if neither a user nor a namespace is named."""
     values = arguments(request)
-    if not request.caller.HasField("user_id"):
+    if not request.caller.HasField("user_id") and not caller_of(request).token.users:
         values.get("memory", values).setdefault("namespace", DEFAULT_NAMESPACES[0])
     return values

@@ -32,7 +32,7 @@ class KvService:
         caller, options = caller_of(request), arguments(request)
         recall, provider = options.pop("recall"), options.pop("provider", None)
         layout = Layout(check_choice("provider", provider, Provider), **options)
-        occasion = occasion_of(recall)
+        occasion = occasion_of(recall, caller)
         block = self.recaller.recall(caller, question_of(recall, caller, self.clock()), occasion)
         given = {"block": block, "prefix": self.prefixes.of(block, caller, occasion)}
         return encode(pb.LayOutPromptResponse, given | layout.of(block))

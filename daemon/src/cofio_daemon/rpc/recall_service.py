@@ -21,10 +21,10 @@ from cofio_daemon.rpc.answering import (
     accept,
     long_running,
     page_response,
-    read_off_loop,
     reading,
     writing,
 )
+from cofio_daemon.rpc.queues import READS
 from cofio_daemon.rpc.requests import arguments, caller_of, filter_of, given, paging_of, request_of
 from cofio_daemon.write.changing import give_feedback
 from cofio_daemon.write.writer import Writer
@@ -44,14 +44,15 @@ class RecallService:
         caller = caller_of(request)
         k = request.k if request.HasField("k") else DEFAULT_HITS
         question = question_of(request, caller, self._writer.clock())
-        hits, degraded = self._searcher.search(caller, question, k, counted=not request.preview)
+        counted = caller.leaves_traces and not request.preview
+        hits, degraded = self._searcher.search(caller, question, k, counted=counted)
         return encode(pb.SearchResponse, {"hits": hits, "degraded": degraded})
 
     @reading
     def Recall(self, request: pb.RecallRequest) -> pb.RecallResponse:
         caller = caller_of(request)
         question = question_of(request, caller, self._writer.clock())
-        block = self._recaller.recall(caller, question, occasion_of(request))
+        block = self._recaller.recall(caller, question, occasion_of(request, caller))
         return encode(pb.RecallResponse, block)
 
     async def StreamRecall(
@@ -64,7 +65,7 @@ class RecallService:
             asked = Question("", where, given(first).get("min_relevance"))
             stream = focusing.FocusStream(self._searcher, caller, asked, k)
             await accept(context)
-            answers = stream.answers(_focuses(first, requests), self._feed, read_off_loop)
+            answers = stream.answers(self._focuses(caller, first, requests), self._feed, READS.run)
             async with aclosing(answers):
                 async for answer in answers:
                     yield encode(pb.StreamRecallResponse, answer)
@@ -83,6 +84,23 @@ class RecallService:
         entries = Page(list(map(_entry, page.items)), page.next_token)
         return page_response(pb.ListRecallsResponse, entries)
 
+    async def _focuses(
+        self, caller: Caller, first: pb.StreamRecallRequest, others: AsyncIterator[Any]
+    ) -> AsyncIterator[focusing.Focus]:
+        """Only the first request says who is calling."""
+        request: pb.StreamRecallRequest | None = first
+        while request is not None:
+            if request.HasField("focus"):
+                focus = focusing.Focus(**given(request.focus))
+                yield focus if self._may_look_up(caller, focus.path) else focus._replace(path=None)
+            request = await anext(others, None)
+
+    def _may_look_up(self, caller: Caller, path: str | None) -> bool:
+        """An absolute path is resolved on the disk. A token may name only a file that is watched."""
+        if caller.token.is_admin or not path or not path.startswith("/"):
+            return True
+        return any(self._writer.watched.record(owner, path) for owner in caller.owners)
+
 
 def question_of(
     request: pb.SearchRequest | pb.RecallRequest, caller: Caller, now: datetime
@@ -96,18 +114,9 @@ def question_of(
     )
 
 
-def occasion_of(request: pb.RecallRequest) -> Occasion:
-    return Occasion(**{k: v for k, v in given(request).items() if k in _OCCASION})
-
-
-async def _focuses(
-    first: pb.StreamRecallRequest, others: AsyncIterator[pb.StreamRecallRequest]
-) -> AsyncIterator[focusing.Focus]:
-    request: pb.StreamRecallRequest | None = first
-    while request is not None:
-        if request.HasField("focus"):
-            yield focusing.Focus(**given(request.focus))
-        request = await anext(others, None)
+def occasion_of(request: pb.RecallRequest, caller: Caller) -> Occasion:
+    options = given(request) | {"preview": request.preview or not caller.leaves_traces}
+    return Occasion(**{k: v for k, v in options.items() if k in _OCCASION})
 
 
 def _entry(entry: RecallEntry) -> dict[str, Any]:

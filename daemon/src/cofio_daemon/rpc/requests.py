@@ -1,5 +1,6 @@
 """Reads the parts that many requests share."""
 
+import hashlib
 import os
 import zlib
 from collections.abc import Callable
@@ -18,7 +19,9 @@ from cofio_daemon.domain.errors import invalid
 from cofio_daemon.domain.filters import Filter
 from cofio_daemon.domain.kinds import kind_named
 from cofio_daemon.domain.scopes import scope_matcher
+from cofio_daemon.domain.tokens import Role
 from cofio_daemon.recall.paging import Paging
+from cofio_daemon.rpc.gate import BEARER
 from cofio_daemon.text.free_form import read_object
 from cofio_daemon.text.times import read_as_of, read_time, zone_named
 from cofio_daemon.write.retries import Request
@@ -59,13 +62,20 @@ def caller_of(request: Any) -> Caller:
     fields = given(request.caller)
     if "namespaces" in fields:
         fields["namespaces"] = tuple(request.caller.namespaces.names)
-    zone = fields.pop("timezone", None)
-    return Caller(get_localzone() if zone is None else zone_named(zone), **fields)
+    zone, token = fields.pop("timezone", None), BEARER.get()
+    if getattr(request, "all_users", False):
+        token.check_role(Role.ADMIN, "this", "all_users")
+    return Caller.bearing(token, get_localzone() if zone is None else zone_named(zone), **fields)
 
 
 def request_of(request: Any, caller: Caller | None = None) -> Request:
     content = request.DESCRIPTOR.name.encode() + request.SerializeToString(deterministic=True)
-    return Request(caller or caller_of(request), request.request_id, zlib.crc32(content) & 0xFFFF)
+    caller, request_id = caller or caller_of(request), request.request_id
+    if request_id and not caller.token.is_admin:
+        # Or a token could be sent the stored answer to another's call.
+        limits.check_count("request_id", request_id, limits.NAME_CHARS, "shorten it")
+        request_id = hashlib.sha256(f"{caller.token.id}{request_id}".encode()).hexdigest()
+    return Request(caller, request_id, zlib.crc32(content) & 0xFFFF)
 
 
 def paging_of(request: Any) -> Paging:
@@ -83,7 +93,8 @@ def filter_of(message: types_pb2.Filter, caller: Caller, now: datetime) -> Filte
     if (path := fields.pop("path", None)) is not None:
         # A chunk's path leads through no symbolic link.
         absolute = limits.check_name("path", path, limits.PATH_CHARS).startswith(("/", "~"))
-        real = absolute and "\0" not in path and os.path.realpath(os.path.expanduser(path))  # noqa: PTH111
+        on_disk = absolute and "\0" not in path and caller.token.is_admin
+        real = on_disk and os.path.realpath(os.path.expanduser(path))  # noqa: PTH111
         fields["paths"] = (path, real) if real else (path,)
     for name in fields.keys() & _TIME_READERS.keys():
         fields[name] = _TIME_READERS[name](name, fields[name], caller.timezone, now)

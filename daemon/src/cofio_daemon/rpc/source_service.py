@@ -3,8 +3,12 @@
 import asyncio
 from dataclasses import dataclass
 
+from cofio._projects import locate
 from cofio._wire import encode
+from cofio.errors import InvalidInput
 from cofio.v1 import sources_pb2 as pb
+from cofio_daemon.domain.errors import invalid
+from cofio_daemon.domain.tokens import Role
 from cofio_daemon.rpc.answering import (
     Context,
     Later,
@@ -15,8 +19,9 @@ from cofio_daemon.rpc.answering import (
     reading,
 )
 from cofio_daemon.rpc.operations import answer
+from cofio_daemon.rpc.queues import LONG
 from cofio_daemon.rpc.requests import arguments, caller_of, paging_of, request_of
-from cofio_daemon.sources.watching import Sources
+from cofio_daemon.sources.watching import Sources, existing
 
 # A file that changes meanwhile is handed to later work. One that never rests must not hold a call.
 _ROUNDS = 3
@@ -49,20 +54,28 @@ class SourceService:
 
     @reading
     def FindProject(self, request: pb.FindProjectRequest) -> pb.FindProjectResponse:
-        return encode(
-            pb.FindProjectResponse, self.sources.project(caller_of(request), request.path)
-        )
+        caller = caller_of(request)
+        if request.names:
+            return pb.FindProjectResponse(name=self.sources.project(caller, request.names))
+        caller.token.check_role(Role.ADMIN, "looking on the daemon's disk", "path")
+        try:
+            names, root, repository = locate(existing(request.path))
+        except InvalidInput as error:
+            raise invalid("path", str(error).removeprefix("path: ")) from None
+        name = self.sources.project(caller, names)
+        return pb.FindProjectResponse(name=name, root=root, repository=repository)
 
     async def SyncFolders(
         self, request: pb.SyncFoldersRequest, context: Context
     ) -> pb.SyncFoldersResponse:
         try:
             caller = caller_of(request)
-            await asyncio.to_thread(self.sources.catch_up, caller)
-            for _ in range(_ROUNDS):
-                await finished(await asyncio.to_thread(self.sources.indexing, caller))
-            await finished(await asyncio.to_thread(self.sources.embedding, caller))
-            folders = await asyncio.to_thread(self.sources.folders, caller)
+            with LONG.place():
+                await asyncio.to_thread(self.sources.catch_up, caller)
+                for _ in range(_ROUNDS):
+                    await finished(await asyncio.to_thread(self.sources.indexing, caller))
+                await finished(await asyncio.to_thread(self.sources.embedding, caller))
+                folders = await asyncio.to_thread(self.sources.folders, caller)
         except Exception as error:  # noqa: BLE001 - every error becomes a status
             await abort(context, error)
         return encode(pb.SyncFoldersResponse, {"folders": folders})

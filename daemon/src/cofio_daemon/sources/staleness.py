@@ -1,7 +1,7 @@
 """A memory about a watched file is stale for as long as the file is not what it was."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 from cofio_daemon.domain.folders import Baseline, Folder
@@ -57,7 +57,8 @@ class Staleness:
     def _take_baseline(self, tx: Transaction, memory: Memory, known: dict[str, str]) -> None:
         owners = {memory.owner, *tx.caller.owners}
         folders = [folder for folder in tx.watched.folders.values() if folder.owner in owners]
-        paths = filter(None, (_resolved(path, memory.project, folders) for path in memory.files))
+        find = _on_disk if tx.caller.token.is_admin else partial(_already_read, tx, memory)
+        paths = filter(None, (_resolved(p, memory.project, folders, find) for p in memory.files))
         digests = {path: self._digests.of(path) for path in paths} | known
         baseline, stored = Baseline(memory.id, memory.owner, digests), tx.watched.baselines
         if digests or memory.id in stored:
@@ -68,21 +69,34 @@ def _claim(memory: Memory) -> tuple[object, ...]:
     return memory.files, memory.text, memory.stale, memory.verified
 
 
-def _resolved(path: str, project: str | None, folders: Sequence[Folder]) -> str | None:
+def _on_disk(path: str, *, must_exist: bool) -> str | None:
+    real = os.path.realpath(path)
+    return None if must_exist and not os.path.exists(real) else real
+
+
+def _already_read(tx: Transaction, memory: Memory, path: str, *, must_exist: bool) -> str | None:
+    """A token's memory can be about a file that an admin has had read, and has no other opened."""
+    path, baseline = os.path.normpath(path), tx.watched.baselines.get(memory.id)
+    indexed = any(tx.watched.record(owner, path) for owner in (memory.owner, *tx.caller.owners))
+    return path if indexed or (baseline and path in baseline.digests) else None
+
+
+def _resolved(
+    path: str, project: str | None, folders: Sequence[Folder], find: Callable[..., str | None]
+) -> str | None:
     """A relative path counts if it names exactly one file in the project's folders."""
     if not folders or "\0" in path:
         return None
     if os.path.isabs(path := os.path.expanduser(path)):
-        found = {os.path.realpath(path)}
+        found = {find(path, must_exist=False)}
     else:
         near = (
             folder for folder in folders if project is None or folder.project in (None, project)
         )
         # A hit cites a file from its folder's name on.
         bases = (base for folder in near for base in (folder.path, os.path.dirname(folder.path)))
-        joined = (os.path.realpath(os.path.join(base, path)) for base in bases)
-        found = set(filter(os.path.exists, joined))
-    within = [one for one in found if any(folder.holds(one) for folder in folders)]
+        found = {find(os.path.join(base, path), must_exist=True) for base in bases}
+    within = [one for one in found if one and any(folder.holds(one) for folder in folders)]
     return within[0] if len(within) == 1 else None
 
 

@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import Future
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from cofio_daemon.domain import limits
@@ -21,7 +22,6 @@ from cofio_daemon.index.reader import Reader
 from cofio_daemon.sources.disk import Signature
 from cofio_daemon.sources.ignoring import check_globs
 from cofio_daemon.sources.keeper import Keeper
-from cofio_daemon.sources.projects import Project, project_of
 from cofio_daemon.sources.tree import Entry, PassedOver
 from cofio_daemon.store.tables import FILES, FOLDERS
 from cofio_daemon.write.check import Checker
@@ -122,18 +122,20 @@ class Sources:
             }.values()
         )
 
-    def project(self, caller: Caller, path: str) -> Project:
+    def project(self, caller: Caller, names: Sequence[str]) -> str | None:
+        """The first of a folder's names that is in use, else the last."""
+
         def is_in_use(name: str) -> bool:
-            if any(folder.project == name for folder in self._watched.folders.copy().values()):
+            folders = self._seen_by(replace(caller, project=name), all_users=caller.token.is_admin)
+            if any(folder.project == name for folder in folders):
                 return True
             with self._reader.locked(caller, [caller.user_id]) as view:
                 traits = view.indexes[0].traits
                 there = traits.judge(lambda facet: facet.reach.project == name)
                 return bool(there.take(traits.facet.values).any())
 
-        if not os.path.exists(real := _absolute(path)):
-            raise invalid("path", f"{real} does not exist; name one on the daemon's machine")
-        return project_of(real, is_in_use)
+        limits.check_count("names", names, 2)
+        return next(filter(is_in_use, names[:-1]), names[-1] if names else None)
 
     def catch_up(self, caller: Caller) -> None:
         """Has all that is on the disk now queued for the indexer."""
@@ -227,6 +229,13 @@ def _store(tx: Transaction, folder: Folder) -> Result:
         if record.state is FileState.FAILED:
             tx.change.put(FILES, record._replace(state=FileState.PENDING, stamp=""))
     return Result()
+
+
+def existing(path: str) -> str:
+    """Absolute, and through no symbolic link."""
+    if not os.path.exists(real := _absolute(path)):
+        raise invalid("path", f"{real} does not exist; name one on the daemon's machine")
+    return real
 
 
 def _absolute(path: str) -> str:

@@ -53,6 +53,8 @@ class Transaction:
         self.claims_by_term: defaultdict[str, list[str]] = defaultdict(list)
         #: While a stored message teaches, what is saved is not saved in its own right.
         self.learning = False
+        #: What has changed other than as a consequence.
+        self.asked_for: list[Changed] = []
         self._consequences = consequences
         self._unsettled: dict[str, Memory | None] = {}
 
@@ -191,11 +193,16 @@ class Transaction:
 
     def settle(self) -> None:
         """Draws the consequences of what has changed, and of what those change."""
-        while self._unsettled:
-            changes = [Changed(before, self.find(id_)) for id_, before in self._unsettled.items()]
-            self._unsettled = {}
+        changes = self._take_unsettled()
+        self.asked_for += changes
+        while changes:
             for consequence in self._consequences:
                 consequence(self, changes)
+            changes = self._take_unsettled()
+
+    def _take_unsettled(self) -> list[Changed]:
+        unsettled, self._unsettled = self._unsettled, {}
+        return [Changed(before, self.find(id_)) for id_, before in unsettled.items()]
 
     def _look_up(self, owner: str, find: Callable[[Catalog], list[Memory]]) -> list[Memory]:
         drafted = self.drafted[owner]

@@ -19,6 +19,7 @@ from cofio_daemon.store.tables import HISTORY, MEMORIES
 from cofio_daemon.write import retries, showing
 from cofio_daemon.write.check import check_identifier
 from cofio_daemon.write.outcome import Result, Saved
+from cofio_daemon.write.permission import check_permitted
 from cofio_daemon.write.retries import Request
 from cofio_daemon.write.transaction import Consequence, Transaction
 
@@ -58,11 +59,13 @@ class Writer:
         request: Request,
         decide: Decide,
         *,
-        owners: Iterable[str] = (),
+        owners: Sequence[str] = (),
         lane: Lane = Lane.SAVE,
     ) -> Result:
         """Commits all that `decide` does, or nothing if it raises. A retry skips it."""
         limits.check_count("request_id", request.request_id, limits.NAME_CHARS, "shorten it")
+        for owner in owners:
+            request.caller.token.check_writes(owner)
         if request.caller.project is not None:
             check_identifier("project", request.caller.project)
         if lane is Lane.SAVE:
@@ -126,4 +129,5 @@ class Writer:
 def _decided(tx: Transaction, decide: Decide) -> Result:
     result = decide(tx)
     tx.settle()
+    check_permitted(tx)
     return result

@@ -4,6 +4,7 @@ isort:skip_file
 """
 
 import builtins
+import cofio.v1.tokens_pb2
 import cofio.v1.upkeep_pb2
 import collections.abc
 import google.protobuf.descriptor
@@ -106,6 +107,66 @@ class HealthWarning(google.protobuf.message.Message):
 global___HealthWarning = HealthWarning
 
 @typing.final
+class Queue(google.protobuf.message.Message):
+    """Calls of one sort that are under way. With no room, the next is refused as QUEUE_FULL."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: builtins.int
+    DEPTH_FIELD_NUMBER: builtins.int
+    LIMIT_FIELD_NUMBER: builtins.int
+    REFUSED_FIELD_NUMBER: builtins.int
+    name: builtins.str
+    """"reads", "writes", "long", "streams" or "imports"."""
+    depth: builtins.int
+    """How many run or wait."""
+    limit: builtins.int
+    """How many may."""
+    refused: builtins.int
+    """How many were turned away since the daemon started."""
+    def __init__(
+        self,
+        *,
+        name: builtins.str = ...,
+        depth: builtins.int = ...,
+        limit: builtins.int = ...,
+        refused: builtins.int = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["depth", b"depth", "limit", b"limit", "name", b"name", "refused", b"refused"]) -> None: ...
+
+global___Queue = Queue
+
+@typing.final
+class Latency(google.protobuf.message.Message):
+    """How long the last 256 calls of an RPC took within the daemon, their wait in a queue included."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    RPC_FIELD_NUMBER: builtins.int
+    CALLS_FIELD_NUMBER: builtins.int
+    P50_MS_FIELD_NUMBER: builtins.int
+    P95_MS_FIELD_NUMBER: builtins.int
+    rpc: builtins.str
+    """Such as "Search". Streams and calls that failed are not timed."""
+    calls: builtins.int
+    """How many since the daemon started."""
+    p50_ms: builtins.float
+    """The median, in milliseconds."""
+    p95_ms: builtins.float
+    """The 95th percentile."""
+    def __init__(
+        self,
+        *,
+        rpc: builtins.str = ...,
+        calls: builtins.int = ...,
+        p50_ms: builtins.float = ...,
+        p95_ms: builtins.float = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["calls", b"calls", "p50_ms", b"p50_ms", "p95_ms", b"p95_ms", "rpc", b"rpc"]) -> None: ...
+
+global___Latency = Latency
+
+@typing.final
 class GetStatusRequest(google.protobuf.message.Message):
     """The request of GetStatus."""
 
@@ -136,6 +197,10 @@ class GetStatusResponse(google.protobuf.message.Message):
     PENDING_JOBS_FIELD_NUMBER: builtins.int
     PENDING_FILES_FIELD_NUMBER: builtins.int
     SWITCHES_FIELD_NUMBER: builtins.int
+    TCP_ADDRESS_FIELD_NUMBER: builtins.int
+    TOKEN_FIELD_NUMBER: builtins.int
+    QUEUES_FIELD_NUMBER: builtins.int
+    LATENCIES_FIELD_NUMBER: builtins.int
     version: builtins.str
     """The daemon's version."""
     pid: builtins.int
@@ -154,6 +219,8 @@ class GetStatusResponse(google.protobuf.message.Message):
     """What waits for the language model, and the summaries that are being made again."""
     pending_files: builtins.int
     """The files of watched folders that wait to be indexed or removed."""
+    tcp_address: builtins.str
+    """Where it listens on TCP, as a host and a port. Absent if it does not."""
     @property
     def started_at(self) -> google.protobuf.timestamp_pb2.Timestamp:
         """When it started."""
@@ -169,6 +236,18 @@ class GetStatusResponse(google.protobuf.message.Message):
     @property
     def switches(self) -> cofio.v1.upkeep_pb2.Switches:
         """Whether it is paused, and what is scheduled."""
+
+    @property
+    def token(self) -> cofio.v1.tokens_pb2.Token:
+        """The token that this call came with. Absent on the socket."""
+
+    @property
+    def queues(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Queue]:
+        """The calls that are under way."""
+
+    @property
+    def latencies(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Latency]:
+        """The most called first."""
 
     def __init__(
         self,
@@ -186,9 +265,14 @@ class GetStatusResponse(google.protobuf.message.Message):
         pending_jobs: builtins.int = ...,
         pending_files: builtins.int = ...,
         switches: cofio.v1.upkeep_pb2.Switches | None = ...,
+        tcp_address: builtins.str | None = ...,
+        token: cofio.v1.tokens_pb2.Token | None = ...,
+        queues: collections.abc.Iterable[global___Queue] | None = ...,
+        latencies: collections.abc.Iterable[global___Latency] | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["encoder", b"encoder", "started_at", b"started_at", "switches", b"switches"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["address", b"address", "encoder", b"encoder", "home", b"home", "pending_embeddings", b"pending_embeddings", "pending_files", b"pending_files", "pending_jobs", b"pending_jobs", "pending_writes", b"pending_writes", "pid", b"pid", "revision", b"revision", "started_at", b"started_at", "switches", b"switches", "version", b"version", "warnings", b"warnings"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_tcp_address", b"_tcp_address", "encoder", b"encoder", "started_at", b"started_at", "switches", b"switches", "tcp_address", b"tcp_address", "token", b"token"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_tcp_address", b"_tcp_address", "address", b"address", "encoder", b"encoder", "home", b"home", "latencies", b"latencies", "pending_embeddings", b"pending_embeddings", "pending_files", b"pending_files", "pending_jobs", b"pending_jobs", "pending_writes", b"pending_writes", "pid", b"pid", "queues", b"queues", "revision", b"revision", "started_at", b"started_at", "switches", b"switches", "tcp_address", b"tcp_address", "token", b"token", "version", b"version", "warnings", b"warnings"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["_tcp_address", b"_tcp_address"]) -> typing.Literal["tcp_address"] | None: ...
 
 global___GetStatusResponse = GetStatusResponse
 

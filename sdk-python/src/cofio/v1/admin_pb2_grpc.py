@@ -4,6 +4,7 @@ import grpc
 import warnings
 
 from cofio.v1 import admin_pb2 as cofio_dot_v1_dot_admin__pb2
+from cofio.v1 import tokens_pb2 as cofio_dot_v1_dot_tokens__pb2
 from cofio.v1 import upkeep_pb2 as cofio_dot_v1_dot_upkeep__pb2
 
 GRPC_GENERATED_VERSION = '1.71.0'
@@ -91,6 +92,21 @@ class AdminServiceStub(object):
                 request_serializer=cofio_dot_v1_dot_admin__pb2.CompactRequest.SerializeToString,
                 response_deserializer=cofio_dot_v1_dot_admin__pb2.CompactResponse.FromString,
                 _registered_method=True)
+        self.CreateToken = channel.unary_unary(
+                '/cofio.v1.AdminService/CreateToken',
+                request_serializer=cofio_dot_v1_dot_tokens__pb2.CreateTokenRequest.SerializeToString,
+                response_deserializer=cofio_dot_v1_dot_tokens__pb2.CreateTokenResponse.FromString,
+                _registered_method=True)
+        self.ListTokens = channel.unary_unary(
+                '/cofio.v1.AdminService/ListTokens',
+                request_serializer=cofio_dot_v1_dot_tokens__pb2.ListTokensRequest.SerializeToString,
+                response_deserializer=cofio_dot_v1_dot_tokens__pb2.ListTokensResponse.FromString,
+                _registered_method=True)
+        self.RevokeToken = channel.unary_unary(
+                '/cofio.v1.AdminService/RevokeToken',
+                request_serializer=cofio_dot_v1_dot_tokens__pb2.RevokeTokenRequest.SerializeToString,
+                response_deserializer=cofio_dot_v1_dot_tokens__pb2.RevokeTokenResponse.FromString,
+                _registered_method=True)
         self.Shutdown = channel.unary_unary(
                 '/cofio.v1.AdminService/Shutdown',
                 request_serializer=cofio_dot_v1_dot_admin__pb2.ShutdownRequest.SerializeToString,
@@ -104,6 +120,7 @@ class AdminServiceServicer(object):
 
     def GetStatus(self, request, context):
         """Says how the daemon is. It reads nothing from disk, so it answers while other work is slow.
+        Only an admin is told the process, the paths, the warnings' details and the latencies.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -117,7 +134,7 @@ class AdminServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def ListUsers(self, request, context):
-        """Lists the users who own a memory, by id.
+        """Lists the users who own a memory, by id. A token is told only of those whom it may act as.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -176,6 +193,27 @@ class AdminServiceServicer(object):
 
     def Compact(self, request, context):
         """Returns when no file holds the bytes of anything that was erased before the call.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CreateToken(self, request, context):
+        """Makes a token for TCP, and returns its secret. The daemon keeps only a hash of that.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListTokens(self, request, context):
+        """Lists the tokens, the oldest first, with those that were revoked.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RevokeToken(self, request, context):
+        """Revokes a token for good, and ends its open calls. After the reply, none of them stores more.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -245,6 +283,21 @@ def add_AdminServiceServicer_to_server(servicer, server):
                     servicer.Compact,
                     request_deserializer=cofio_dot_v1_dot_admin__pb2.CompactRequest.FromString,
                     response_serializer=cofio_dot_v1_dot_admin__pb2.CompactResponse.SerializeToString,
+            ),
+            'CreateToken': grpc.unary_unary_rpc_method_handler(
+                    servicer.CreateToken,
+                    request_deserializer=cofio_dot_v1_dot_tokens__pb2.CreateTokenRequest.FromString,
+                    response_serializer=cofio_dot_v1_dot_tokens__pb2.CreateTokenResponse.SerializeToString,
+            ),
+            'ListTokens': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListTokens,
+                    request_deserializer=cofio_dot_v1_dot_tokens__pb2.ListTokensRequest.FromString,
+                    response_serializer=cofio_dot_v1_dot_tokens__pb2.ListTokensResponse.SerializeToString,
+            ),
+            'RevokeToken': grpc.unary_unary_rpc_method_handler(
+                    servicer.RevokeToken,
+                    request_deserializer=cofio_dot_v1_dot_tokens__pb2.RevokeTokenRequest.FromString,
+                    response_serializer=cofio_dot_v1_dot_tokens__pb2.RevokeTokenResponse.SerializeToString,
             ),
             'Shutdown': grpc.unary_unary_rpc_method_handler(
                     servicer.Shutdown,
@@ -550,6 +603,87 @@ class AdminService(object):
             '/cofio.v1.AdminService/Compact',
             cofio_dot_v1_dot_admin__pb2.CompactRequest.SerializeToString,
             cofio_dot_v1_dot_admin__pb2.CompactResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CreateToken(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cofio.v1.AdminService/CreateToken',
+            cofio_dot_v1_dot_tokens__pb2.CreateTokenRequest.SerializeToString,
+            cofio_dot_v1_dot_tokens__pb2.CreateTokenResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListTokens(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cofio.v1.AdminService/ListTokens',
+            cofio_dot_v1_dot_tokens__pb2.ListTokensRequest.SerializeToString,
+            cofio_dot_v1_dot_tokens__pb2.ListTokensResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RevokeToken(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cofio.v1.AdminService/RevokeToken',
+            cofio_dot_v1_dot_tokens__pb2.RevokeTokenRequest.SerializeToString,
+            cofio_dot_v1_dot_tokens__pb2.RevokeTokenResponse.FromString,
             options,
             channel_credentials,
             insecure,

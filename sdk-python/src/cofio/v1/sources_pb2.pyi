@@ -501,20 +501,28 @@ class FindProjectRequest(google.protobuf.message.Message):
 
     CALLER_FIELD_NUMBER: builtins.int
     PATH_FIELD_NUMBER: builtins.int
+    NAMES_FIELD_NUMBER: builtins.int
     path: builtins.str
-    """A file or folder that exists."""
+    """A file or folder that exists on the daemon's machine. Only an admin may give one."""
     @property
     def caller(self) -> cofio.v1.types_pb2.Caller:
         """Who is calling."""
+
+    @property
+    def names(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """In place of a path, from a client on another machine: the names that its folder may have, at
+        most two. The answer is the first that the user has memories in, else the last.
+        """
 
     def __init__(
         self,
         *,
         caller: cofio.v1.types_pb2.Caller | None = ...,
         path: builtins.str = ...,
+        names: collections.abc.Iterable[builtins.str] | None = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["caller", b"caller"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["caller", b"caller", "path", b"path"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["caller", b"caller", "names", b"names", "path", b"path"]) -> None: ...
 
 global___FindProjectRequest = FindProjectRequest
 

@@ -354,7 +354,9 @@ class Caller(google.protobuf.message.Message):
     timezone: builtins.str
     """An IANA name such as "Asia/Tokyo", or an offset such as "UTC+09:00". Absent: the daemon's."""
     see_all: builtins.bool
-    """See the owner's memories whatever their visibility, as the command line does."""
+    """See the owner's memories whatever their visibility, as the command line does. It does nothing
+    for a token that is bound to visibility names.
+    """
     @property
     def namespaces(self) -> global___Namespaces:
         """The namespaces read beside the user's own memories. Absent: "shared"."""

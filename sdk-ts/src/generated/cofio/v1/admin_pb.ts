@@ -4,6 +4,8 @@
 
 import type { GenEnum, GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegenv2";
 import { enumDesc, fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
+import type { CreateTokenRequestSchema, CreateTokenResponseSchema, ListTokensRequestSchema, ListTokensResponseSchema, RevokeTokenRequestSchema, RevokeTokenResponseSchema, Token } from "./tokens_pb";
+import { file_cofio_v1_tokens } from "./tokens_pb";
 import type { CleanupRequestSchema, CleanupResponseSchema, ConsolidateRequestSchema, ConsolidateResponseSchema, DecayRequestSchema, DecayResponseSchema, ListOperationsRequestSchema, ListOperationsResponseSchema, SetSwitchesRequestSchema, SetSwitchesResponseSchema, Switches, UndoRequestSchema, UndoResponseSchema } from "./upkeep_pb";
 import { file_cofio_v1_upkeep } from "./upkeep_pb";
 import type { Timestamp } from "@bufbuild/protobuf/wkt";
@@ -14,7 +16,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file cofio/v1/admin.proto.
  */
 export const file_cofio_v1_admin: GenFile = /*@__PURE__*/
-  fileDesc("ChRjb2Zpby92MS9hZG1pbi5wcm90bxIIY29maW8udjEidAoNRW5jb2RlclN0YXR1cxIlCgVzdGF0ZRgBIAEoDjIWLmNvZmlvLnYxLkVuY29kZXJTdGF0ZRINCgVtb2RlbBgCIAEoCRIYChBkb3dubG9hZGVkX2J5dGVzGAMgASgDEhMKC3RvdGFsX2J5dGVzGAQgASgDIi4KDUhlYWx0aFdhcm5pbmcSDAoEY29kZRgBIAEoCRIPCgdtZXNzYWdlGAIgASgJIhIKEEdldFN0YXR1c1JlcXVlc3Qi7gIKEUdldFN0YXR1c1Jlc3BvbnNlEg8KB3ZlcnNpb24YASABKAkSCwoDcGlkGAIgASgFEgwKBGhvbWUYAyABKAkSDwoHYWRkcmVzcxgEIAEoCRIuCgpzdGFydGVkX2F0GAUgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIQCghyZXZpc2lvbhgGIAEoAxIoCgdlbmNvZGVyGAcgASgLMhcuY29maW8udjEuRW5jb2RlclN0YXR1cxIaChJwZW5kaW5nX2VtYmVkZGluZ3MYCCABKAMSFgoOcGVuZGluZ193cml0ZXMYCSABKAMSKQoId2FybmluZ3MYCiADKAsyFy5jb2Zpby52MS5IZWFsdGhXYXJuaW5nEhQKDHBlbmRpbmdfam9icxgLIAEoAxIVCg1wZW5kaW5nX2ZpbGVzGAwgASgDEiQKCHN3aXRjaGVzGA0gASgLMhIuY29maW8udjEuU3dpdGNoZXMiFAoSR2V0U2V0dGluZ3NSZXF1ZXN0IjgKE0dldFNldHRpbmdzUmVzcG9uc2USDAoEcGF0aBgBIAEoCRITCgt2YWx1ZXNfanNvbhgCIAEoCSIpCgRVc2VyEg8KB3VzZXJfaWQYASABKAkSEAoIbWVtb3JpZXMYAiABKAMiOQoQTGlzdFVzZXJzUmVxdWVzdBIRCglwYWdlX3NpemUYASABKAUSEgoKcGFnZV90b2tlbhgCIAEoCSJLChFMaXN0VXNlcnNSZXNwb25zZRIdCgV1c2VycxgBIAMoCzIOLmNvZmlvLnYxLlVzZXISFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIkgKEkFsaWFzU291cmNlUmVxdWVzdBISCgpyZXF1ZXN0X2lkGAEgASgJEgwKBG5hbWUYAiABKAkSEAoIc2hvd25fYXMYAyABKAkiFQoTQWxpYXNTb3VyY2VSZXNwb25zZSIQCg5Db21wYWN0UmVxdWVzdCI8Cg9Db21wYWN0UmVzcG9uc2USFAoMYnl0ZXNfYmVmb3JlGAEgASgDEhMKC2J5dGVzX2FmdGVyGAIgASgDIhEKD1NodXRkb3duUmVxdWVzdCISChBTaHV0ZG93blJlc3BvbnNlKpsBCgxFbmNvZGVyU3RhdGUSHQoZRU5DT0RFUl9TVEFURV9VTlNQRUNJRklFRBAAEhkKFUVOQ09ERVJfU1RBVEVfTE9BRElORxABEh0KGUVOQ09ERVJfU1RBVEVfRE9XTkxPQURJTkcQAhIXChNFTkNPREVSX1NUQVRFX1JFQURZEAMSGQoVRU5DT0RFUl9TVEFURV9NSVNTSU5HEAQy2QYKDEFkbWluU2VydmljZRJECglHZXRTdGF0dXMSGi5jb2Zpby52MS5HZXRTdGF0dXNSZXF1ZXN0GhsuY29maW8udjEuR2V0U3RhdHVzUmVzcG9uc2USSgoLR2V0U2V0dGluZ3MSHC5jb2Zpby52MS5HZXRTZXR0aW5nc1JlcXVlc3QaHS5jb2Zpby52MS5HZXRTZXR0aW5nc1Jlc3BvbnNlEkQKCUxpc3RVc2VycxIaLmNvZmlvLnYxLkxpc3RVc2Vyc1JlcXVlc3QaGy5jb2Zpby52MS5MaXN0VXNlcnNSZXNwb25zZRJKCgtBbGlhc1NvdXJjZRIcLmNvZmlvLnYxLkFsaWFzU291cmNlUmVxdWVzdBodLmNvZmlvLnYxLkFsaWFzU291cmNlUmVzcG9uc2USOgoFRGVjYXkSFi5jb2Zpby52MS5EZWNheVJlcXVlc3QaFy5jb2Zpby52MS5EZWNheVJlc3BvbnNlMAESQAoHQ2xlYW51cBIYLmNvZmlvLnYxLkNsZWFudXBSZXF1ZXN0GhkuY29maW8udjEuQ2xlYW51cFJlc3BvbnNlMAESTAoLQ29uc29saWRhdGUSHC5jb2Zpby52MS5Db25zb2xpZGF0ZVJlcXVlc3QaHS5jb2Zpby52MS5Db25zb2xpZGF0ZVJlc3BvbnNlMAESNQoEVW5kbxIVLmNvZmlvLnYxLlVuZG9SZXF1ZXN0GhYuY29maW8udjEuVW5kb1Jlc3BvbnNlElMKDkxpc3RPcGVyYXRpb25zEh8uY29maW8udjEuTGlzdE9wZXJhdGlvbnNSZXF1ZXN0GiAuY29maW8udjEuTGlzdE9wZXJhdGlvbnNSZXNwb25zZRJKCgtTZXRTd2l0Y2hlcxIcLmNvZmlvLnYxLlNldFN3aXRjaGVzUmVxdWVzdBodLmNvZmlvLnYxLlNldFN3aXRjaGVzUmVzcG9uc2USPgoHQ29tcGFjdBIYLmNvZmlvLnYxLkNvbXBhY3RSZXF1ZXN0GhkuY29maW8udjEuQ29tcGFjdFJlc3BvbnNlEkEKCFNodXRkb3duEhkuY29maW8udjEuU2h1dGRvd25SZXF1ZXN0GhouY29maW8udjEuU2h1dGRvd25SZXNwb25zZWIGcHJvdG8z", [file_cofio_v1_upkeep, file_google_protobuf_timestamp]);
+  fileDesc("ChRjb2Zpby92MS9hZG1pbi5wcm90bxIIY29maW8udjEidAoNRW5jb2RlclN0YXR1cxIlCgVzdGF0ZRgBIAEoDjIWLmNvZmlvLnYxLkVuY29kZXJTdGF0ZRINCgVtb2RlbBgCIAEoCRIYChBkb3dubG9hZGVkX2J5dGVzGAMgASgDEhMKC3RvdGFsX2J5dGVzGAQgASgDIi4KDUhlYWx0aFdhcm5pbmcSDAoEY29kZRgBIAEoCRIPCgdtZXNzYWdlGAIgASgJIkQKBVF1ZXVlEgwKBG5hbWUYASABKAkSDQoFZGVwdGgYAiABKAUSDQoFbGltaXQYAyABKAUSDwoHcmVmdXNlZBgEIAEoAyJFCgdMYXRlbmN5EgsKA3JwYxgBIAEoCRINCgVjYWxscxgCIAEoAxIOCgZwNTBfbXMYAyABKAESDgoGcDk1X21zGAQgASgBIhIKEEdldFN0YXR1c1JlcXVlc3Qi/wMKEUdldFN0YXR1c1Jlc3BvbnNlEg8KB3ZlcnNpb24YASABKAkSCwoDcGlkGAIgASgFEgwKBGhvbWUYAyABKAkSDwoHYWRkcmVzcxgEIAEoCRIuCgpzdGFydGVkX2F0GAUgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIQCghyZXZpc2lvbhgGIAEoAxIoCgdlbmNvZGVyGAcgASgLMhcuY29maW8udjEuRW5jb2RlclN0YXR1cxIaChJwZW5kaW5nX2VtYmVkZGluZ3MYCCABKAMSFgoOcGVuZGluZ193cml0ZXMYCSABKAMSKQoId2FybmluZ3MYCiADKAsyFy5jb2Zpby52MS5IZWFsdGhXYXJuaW5nEhQKDHBlbmRpbmdfam9icxgLIAEoAxIVCg1wZW5kaW5nX2ZpbGVzGAwgASgDEiQKCHN3aXRjaGVzGA0gASgLMhIuY29maW8udjEuU3dpdGNoZXMSGAoLdGNwX2FkZHJlc3MYDiABKAlIAIgBARIeCgV0b2tlbhgPIAEoCzIPLmNvZmlvLnYxLlRva2VuEh8KBnF1ZXVlcxgQIAMoCzIPLmNvZmlvLnYxLlF1ZXVlEiQKCWxhdGVuY2llcxgRIAMoCzIRLmNvZmlvLnYxLkxhdGVuY3lCDgoMX3RjcF9hZGRyZXNzIhQKEkdldFNldHRpbmdzUmVxdWVzdCI4ChNHZXRTZXR0aW5nc1Jlc3BvbnNlEgwKBHBhdGgYASABKAkSEwoLdmFsdWVzX2pzb24YAiABKAkiKQoEVXNlchIPCgd1c2VyX2lkGAEgASgJEhAKCG1lbW9yaWVzGAIgASgDIjkKEExpc3RVc2Vyc1JlcXVlc3QSEQoJcGFnZV9zaXplGAEgASgFEhIKCnBhZ2VfdG9rZW4YAiABKAkiSwoRTGlzdFVzZXJzUmVzcG9uc2USHQoFdXNlcnMYASADKAsyDi5jb2Zpby52MS5Vc2VyEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSJIChJBbGlhc1NvdXJjZVJlcXVlc3QSEgoKcmVxdWVzdF9pZBgBIAEoCRIMCgRuYW1lGAIgASgJEhAKCHNob3duX2FzGAMgASgJIhUKE0FsaWFzU291cmNlUmVzcG9uc2UiEAoOQ29tcGFjdFJlcXVlc3QiPAoPQ29tcGFjdFJlc3BvbnNlEhQKDGJ5dGVzX2JlZm9yZRgBIAEoAxITCgtieXRlc19hZnRlchgCIAEoAyIRCg9TaHV0ZG93blJlcXVlc3QiEgoQU2h1dGRvd25SZXNwb25zZSqbAQoMRW5jb2RlclN0YXRlEh0KGUVOQ09ERVJfU1RBVEVfVU5TUEVDSUZJRUQQABIZChVFTkNPREVSX1NUQVRFX0xPQURJTkcQARIdChlFTkNPREVSX1NUQVRFX0RPV05MT0FESU5HEAISFwoTRU5DT0RFUl9TVEFURV9SRUFEWRADEhkKFUVOQ09ERVJfU1RBVEVfTUlTU0lORxAEMroICgxBZG1pblNlcnZpY2USRAoJR2V0U3RhdHVzEhouY29maW8udjEuR2V0U3RhdHVzUmVxdWVzdBobLmNvZmlvLnYxLkdldFN0YXR1c1Jlc3BvbnNlEkoKC0dldFNldHRpbmdzEhwuY29maW8udjEuR2V0U2V0dGluZ3NSZXF1ZXN0Gh0uY29maW8udjEuR2V0U2V0dGluZ3NSZXNwb25zZRJECglMaXN0VXNlcnMSGi5jb2Zpby52MS5MaXN0VXNlcnNSZXF1ZXN0GhsuY29maW8udjEuTGlzdFVzZXJzUmVzcG9uc2USSgoLQWxpYXNTb3VyY2USHC5jb2Zpby52MS5BbGlhc1NvdXJjZVJlcXVlc3QaHS5jb2Zpby52MS5BbGlhc1NvdXJjZVJlc3BvbnNlEjoKBURlY2F5EhYuY29maW8udjEuRGVjYXlSZXF1ZXN0GhcuY29maW8udjEuRGVjYXlSZXNwb25zZTABEkAKB0NsZWFudXASGC5jb2Zpby52MS5DbGVhbnVwUmVxdWVzdBoZLmNvZmlvLnYxLkNsZWFudXBSZXNwb25zZTABEkwKC0NvbnNvbGlkYXRlEhwuY29maW8udjEuQ29uc29saWRhdGVSZXF1ZXN0Gh0uY29maW8udjEuQ29uc29saWRhdGVSZXNwb25zZTABEjUKBFVuZG8SFS5jb2Zpby52MS5VbmRvUmVxdWVzdBoWLmNvZmlvLnYxLlVuZG9SZXNwb25zZRJTCg5MaXN0T3BlcmF0aW9ucxIfLmNvZmlvLnYxLkxpc3RPcGVyYXRpb25zUmVxdWVzdBogLmNvZmlvLnYxLkxpc3RPcGVyYXRpb25zUmVzcG9uc2USSgoLU2V0U3dpdGNoZXMSHC5jb2Zpby52MS5TZXRTd2l0Y2hlc1JlcXVlc3QaHS5jb2Zpby52MS5TZXRTd2l0Y2hlc1Jlc3BvbnNlEj4KB0NvbXBhY3QSGC5jb2Zpby52MS5Db21wYWN0UmVxdWVzdBoZLmNvZmlvLnYxLkNvbXBhY3RSZXNwb25zZRJKCgtDcmVhdGVUb2tlbhIcLmNvZmlvLnYxLkNyZWF0ZVRva2VuUmVxdWVzdBodLmNvZmlvLnYxLkNyZWF0ZVRva2VuUmVzcG9uc2USRwoKTGlzdFRva2VucxIbLmNvZmlvLnYxLkxpc3RUb2tlbnNSZXF1ZXN0GhwuY29maW8udjEuTGlzdFRva2Vuc1Jlc3BvbnNlEkoKC1Jldm9rZVRva2VuEhwuY29maW8udjEuUmV2b2tlVG9rZW5SZXF1ZXN0Gh0uY29maW8udjEuUmV2b2tlVG9rZW5SZXNwb25zZRJBCghTaHV0ZG93bhIZLmNvZmlvLnYxLlNodXRkb3duUmVxdWVzdBoaLmNvZmlvLnYxLlNodXRkb3duUmVzcG9uc2ViBnByb3RvMw", [file_cofio_v1_tokens, file_cofio_v1_upkeep, file_google_protobuf_timestamp]);
 
 /**
  * How the encoder is.
@@ -87,6 +89,90 @@ export const HealthWarningSchema: GenMessage<HealthWarning> = /*@__PURE__*/
   messageDesc(file_cofio_v1_admin, 1);
 
 /**
+ * Calls of one sort that are under way. With no room, the next is refused as QUEUE_FULL.
+ *
+ * @generated from message cofio.v1.Queue
+ */
+export type Queue = Message<"cofio.v1.Queue"> & {
+  /**
+   * "reads", "writes", "long", "streams" or "imports".
+   *
+   * @generated from field: string name = 1;
+   */
+  name: string;
+
+  /**
+   * How many run or wait.
+   *
+   * @generated from field: int32 depth = 2;
+   */
+  depth: number;
+
+  /**
+   * How many may.
+   *
+   * @generated from field: int32 limit = 3;
+   */
+  limit: number;
+
+  /**
+   * How many were turned away since the daemon started.
+   *
+   * @generated from field: int64 refused = 4;
+   */
+  refused: bigint;
+};
+
+/**
+ * Describes the message cofio.v1.Queue.
+ * Use `create(QueueSchema)` to create a new message.
+ */
+export const QueueSchema: GenMessage<Queue> = /*@__PURE__*/
+  messageDesc(file_cofio_v1_admin, 2);
+
+/**
+ * How long the last 256 calls of an RPC took within the daemon, their wait in a queue included.
+ *
+ * @generated from message cofio.v1.Latency
+ */
+export type Latency = Message<"cofio.v1.Latency"> & {
+  /**
+   * Such as "Search". Streams and calls that failed are not timed.
+   *
+   * @generated from field: string rpc = 1;
+   */
+  rpc: string;
+
+  /**
+   * How many since the daemon started.
+   *
+   * @generated from field: int64 calls = 2;
+   */
+  calls: bigint;
+
+  /**
+   * The median, in milliseconds.
+   *
+   * @generated from field: double p50_ms = 3;
+   */
+  p50Ms: number;
+
+  /**
+   * The 95th percentile.
+   *
+   * @generated from field: double p95_ms = 4;
+   */
+  p95Ms: number;
+};
+
+/**
+ * Describes the message cofio.v1.Latency.
+ * Use `create(LatencySchema)` to create a new message.
+ */
+export const LatencySchema: GenMessage<Latency> = /*@__PURE__*/
+  messageDesc(file_cofio_v1_admin, 3);
+
+/**
  * The request of GetStatus.
  *
  * @generated from message cofio.v1.GetStatusRequest
@@ -99,7 +185,7 @@ export type GetStatusRequest = Message<"cofio.v1.GetStatusRequest"> & {
  * Use `create(GetStatusRequestSchema)` to create a new message.
  */
 export const GetStatusRequestSchema: GenMessage<GetStatusRequest> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_admin, 2);
+  messageDesc(file_cofio_v1_admin, 4);
 
 /**
  * The response of GetStatus.
@@ -197,6 +283,34 @@ export type GetStatusResponse = Message<"cofio.v1.GetStatusResponse"> & {
    * @generated from field: cofio.v1.Switches switches = 13;
    */
   switches?: Switches | undefined;
+
+  /**
+   * Where it listens on TCP, as a host and a port. Absent if it does not.
+   *
+   * @generated from field: optional string tcp_address = 14;
+   */
+  tcpAddress?: string | undefined;
+
+  /**
+   * The token that this call came with. Absent on the socket.
+   *
+   * @generated from field: cofio.v1.Token token = 15;
+   */
+  token?: Token | undefined;
+
+  /**
+   * The calls that are under way.
+   *
+   * @generated from field: repeated cofio.v1.Queue queues = 16;
+   */
+  queues: Queue[];
+
+  /**
+   * The most called first.
+   *
+   * @generated from field: repeated cofio.v1.Latency latencies = 17;
+   */
+  latencies: Latency[];
 };
 
 /**
@@ -204,7 +318,7 @@ export type GetStatusResponse = Message<"cofio.v1.GetStatusResponse"> & {
  * Use `create(GetStatusResponseSchema)` to create a new message.
  */
 export const GetStatusResponseSchema: GenMessage<GetStatusResponse> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_admin, 3);
+  messageDesc(file_cofio_v1_admin, 5);
 
 /**
  * The request of GetSettings.
@@ -219,7 +333,7 @@ export type GetSettingsRequest = Message<"cofio.v1.GetSettingsRequest"> & {
  * Use `create(GetSettingsRequestSchema)` to create a new message.
  */
 export const GetSettingsRequestSchema: GenMessage<GetSettingsRequest> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_admin, 4);
+  messageDesc(file_cofio_v1_admin, 6);
 
 /**
  * The response of GetSettings.
@@ -247,7 +361,7 @@ export type GetSettingsResponse = Message<"cofio.v1.GetSettingsResponse"> & {
  * Use `create(GetSettingsResponseSchema)` to create a new message.
  */
 export const GetSettingsResponseSchema: GenMessage<GetSettingsResponse> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_admin, 5);
+  messageDesc(file_cofio_v1_admin, 7);
 
 /**
  * Somebody who owns memories.
@@ -275,7 +389,7 @@ export type User = Message<"cofio.v1.User"> & {
  * Use `create(UserSchema)` to create a new message.
  */
 export const UserSchema: GenMessage<User> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_admin, 6);
+  messageDesc(file_cofio_v1_admin, 8);
 
 /**
  * The request of ListUsers.
@@ -303,7 +417,7 @@ export type ListUsersRequest = Message<"cofio.v1.ListUsersRequest"> & {
  * Use `create(ListUsersRequestSchema)` to create a new message.
  */
 export const ListUsersRequestSchema: GenMessage<ListUsersRequest> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_admin, 7);
+  messageDesc(file_cofio_v1_admin, 9);
 
 /**
  * The response of ListUsers.
@@ -331,7 +445,7 @@ export type ListUsersResponse = Message<"cofio.v1.ListUsersResponse"> & {
  * Use `create(ListUsersResponseSchema)` to create a new message.
  */
 export const ListUsersResponseSchema: GenMessage<ListUsersResponse> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_admin, 8);
+  messageDesc(file_cofio_v1_admin, 10);
 
 /**
  * The request of AliasSource.
@@ -366,7 +480,7 @@ export type AliasSourceRequest = Message<"cofio.v1.AliasSourceRequest"> & {
  * Use `create(AliasSourceRequestSchema)` to create a new message.
  */
 export const AliasSourceRequestSchema: GenMessage<AliasSourceRequest> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_admin, 9);
+  messageDesc(file_cofio_v1_admin, 11);
 
 /**
  * The response of AliasSource.
@@ -381,7 +495,7 @@ export type AliasSourceResponse = Message<"cofio.v1.AliasSourceResponse"> & {
  * Use `create(AliasSourceResponseSchema)` to create a new message.
  */
 export const AliasSourceResponseSchema: GenMessage<AliasSourceResponse> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_admin, 10);
+  messageDesc(file_cofio_v1_admin, 12);
 
 /**
  * The request of Compact.
@@ -396,7 +510,7 @@ export type CompactRequest = Message<"cofio.v1.CompactRequest"> & {
  * Use `create(CompactRequestSchema)` to create a new message.
  */
 export const CompactRequestSchema: GenMessage<CompactRequest> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_admin, 11);
+  messageDesc(file_cofio_v1_admin, 13);
 
 /**
  * The response of Compact.
@@ -424,7 +538,7 @@ export type CompactResponse = Message<"cofio.v1.CompactResponse"> & {
  * Use `create(CompactResponseSchema)` to create a new message.
  */
 export const CompactResponseSchema: GenMessage<CompactResponse> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_admin, 12);
+  messageDesc(file_cofio_v1_admin, 14);
 
 /**
  * The request of Shutdown.
@@ -439,7 +553,7 @@ export type ShutdownRequest = Message<"cofio.v1.ShutdownRequest"> & {
  * Use `create(ShutdownRequestSchema)` to create a new message.
  */
 export const ShutdownRequestSchema: GenMessage<ShutdownRequest> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_admin, 13);
+  messageDesc(file_cofio_v1_admin, 15);
 
 /**
  * The response of Shutdown.
@@ -454,7 +568,7 @@ export type ShutdownResponse = Message<"cofio.v1.ShutdownResponse"> & {
  * Use `create(ShutdownResponseSchema)` to create a new message.
  */
 export const ShutdownResponseSchema: GenMessage<ShutdownResponse> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_admin, 14);
+  messageDesc(file_cofio_v1_admin, 16);
 
 /**
  * Whether memories can be found by meaning.
@@ -512,6 +626,7 @@ export const EncoderStateSchema: GenEnum<EncoderState> = /*@__PURE__*/
 export const AdminService: GenService<{
   /**
    * Says how the daemon is. It reads nothing from disk, so it answers while other work is slow.
+   * Only an admin is told the process, the paths, the warnings' details and the latencies.
    *
    * @generated from rpc cofio.v1.AdminService.GetStatus
    */
@@ -531,7 +646,7 @@ export const AdminService: GenService<{
     output: typeof GetSettingsResponseSchema;
   },
   /**
-   * Lists the users who own a memory, by id.
+   * Lists the users who own a memory, by id. A token is told only of those whom it may act as.
    *
    * @generated from rpc cofio.v1.AdminService.ListUsers
    */
@@ -621,6 +736,36 @@ export const AdminService: GenService<{
     methodKind: "unary";
     input: typeof CompactRequestSchema;
     output: typeof CompactResponseSchema;
+  },
+  /**
+   * Makes a token for TCP, and returns its secret. The daemon keeps only a hash of that.
+   *
+   * @generated from rpc cofio.v1.AdminService.CreateToken
+   */
+  createToken: {
+    methodKind: "unary";
+    input: typeof CreateTokenRequestSchema;
+    output: typeof CreateTokenResponseSchema;
+  },
+  /**
+   * Lists the tokens, the oldest first, with those that were revoked.
+   *
+   * @generated from rpc cofio.v1.AdminService.ListTokens
+   */
+  listTokens: {
+    methodKind: "unary";
+    input: typeof ListTokensRequestSchema;
+    output: typeof ListTokensResponseSchema;
+  },
+  /**
+   * Revokes a token for good, and ends its open calls. After the reply, none of them stores more.
+   *
+   * @generated from rpc cofio.v1.AdminService.RevokeToken
+   */
+  revokeToken: {
+    methodKind: "unary";
+    input: typeof RevokeTokenRequestSchema;
+    output: typeof RevokeTokenResponseSchema;
   },
   /**
    * Stops the daemon after the reply: calls under way finish, and the journal is flushed.

@@ -89,7 +89,8 @@ export type Caller = Message<"cofio.v1.Caller"> & {
   timezone?: string | undefined;
 
   /**
-   * See the owner's memories whatever their visibility, as the command line does.
+   * See the owner's memories whatever their visibility, as the command line does. It does nothing
+   * for a token that is bound to visibility names.
    *
    * @generated from field: bool see_all = 9;
    */

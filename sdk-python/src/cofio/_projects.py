@@ -1,44 +1,46 @@
-"""Which project a path belongs to, so that every tool that works there names the same one."""
+"""The names that a path's project may have. The daemon reads this too, for its own disk."""
 
 import hashlib
 import os
 import re
 import subprocess
-from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from cofio_daemon.domain.errors import invalid
-from cofio_daemon.domain.limits import KEY_CHARS
+from cofio.errors import InvalidInput
 
-_GIT_SECONDS, _NAME_CHARS = 10, 100
+_GIT_SECONDS, _NAME_CHARS, _PROJECT_CHARS = 10, 100, 256
 # A URL, or git's short form for SSH. A user name, a password and a port are no part of the name.
 _REMOTE = re.compile(
     r"(?:[a-z+]+://(?:[^/]*@)?([^/:@]+)(?::\d*)?/|(?:[^/@]*@)?([^/:@]+):(?!//))/*([^?#]+)"
 )
 
 
-class Project(NamedTuple):
-    name: str | None
+class Place(NamedTuple):
+    #: The daemon takes the first that is in use, else the last.
+    names: list[str]
     root: str
     repository: bool = False
 
 
-def project_of(path: str, is_in_use: Callable[[str], bool]) -> Project:
+def locate(path: str) -> Place:
     """`path` is absolute, and leads through no symbolic link."""
-    folder = Path(path) if os.path.isdir(path) else Path(path).parent
+    folder = Path(path) if os.path.isdir(path) else Path(path).parent  # noqa: PTH112
     # Tools that have no workspace start in these, and some people keep their home in git.
     nobodys = Path.home().resolve(), Path("/")
-    holders = (each for each in (folder, *folder.parents) if os.path.exists(each / ".git"))
+    # Path.exists raises in a folder that may not be entered.
+    holders = (each for each in (folder, *folder.parents) if os.path.exists(each / ".git"))  # noqa: PTH110
     if (root := next(holders, None)) is None or root in nobodys:
-        return Project(None if folder in nobodys else _by_place(folder), str(folder))
+        return Place([] if folder in nobodys else [_by_place(folder)], str(folder))
     shared = (root / _git(root, "rev-parse", "--git-common-dir").removesuffix("\n")).resolve()
     by_place = _by_place(shared.parent if shared.name in (".git", ".bare") else shared)
     entries = _git(root, "config", "--local", "--null", "--list").split("\0")
     settings = dict(entry.partition("\n")[::2] for entry in entries)
+    if chosen := settings.get("cofio.project"):
+        return Place([chosen], str(root), True)
     # A repository that had memories before it had a remote keeps them.
-    by_remote = None if is_in_use(by_place) else _by_remote(settings.get("remote.origin.url", ""))
-    return Project(settings.get("cofio.project") or by_remote or by_place, str(root), True)
+    by_remote = _by_remote(settings.get("remote.origin.url", ""))
+    return Place([by_place, by_remote] if by_remote else [by_place], str(root), True)
 
 
 def _by_place(folder: Path) -> str:
@@ -50,7 +52,7 @@ def _by_remote(url: str) -> str | None:
     if (match := _REMOTE.match(url.lower())) is None:
         return None
     name = f"{match[1] or match[2]}/{match[3].rstrip('/').removesuffix('.git')}"
-    return name if len(name) <= KEY_CHARS else None
+    return name if len(name) <= _PROJECT_CHARS else None
 
 
 def _git(root: Path, *arguments: str) -> str:
@@ -66,4 +68,5 @@ def _git(root: Path, *arguments: str) -> str:
         if not done.returncode:
             return os.fsdecode(done.stdout)
         cause = f"git says: {done.stderr.decode(errors='replace').strip()}"
-    raise invalid("path", f"the project of {root} is unknown, since {cause}")
+    message = f"path: the project of {root} is unknown, since {cause}"
+    raise InvalidInput(message, "INVALID_FIELD", "path")

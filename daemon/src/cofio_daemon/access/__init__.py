@@ -1,0 +1,1 @@
+"""Who may call over TCP: the tokens, and the certificate."""
