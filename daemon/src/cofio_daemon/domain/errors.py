@@ -25,6 +25,8 @@ class Reason(Enum):
     PAUSED = 17, "FAILED_PRECONDITION"
     LANGUAGE_MODEL_FAILED = 18, "UNAVAILABLE"
     EMPTY_DATASET = 19, "FAILED_PRECONDITION"
+    STORE_DAMAGED = 20, "DATA_LOSS"
+    BUCKET_UNREACHABLE = 21, "UNAVAILABLE"
     WATCHED_FILE = 30, "INVALID_ARGUMENT"
     TOKEN_MISSING = 40, "UNAUTHENTICATED"
     TOKEN_UNKNOWN = 41, "UNAUTHENTICATED"
@@ -59,6 +61,10 @@ class CannotStart(Exception):
 
 class AlreadyRunning(CannotStart):
     """Another daemon holds the home."""
+
+
+class BadBackup(Exception):
+    """It cannot be restored. The message says why."""
 
 
 def invalid(field: str, message: str) -> Refusal:

@@ -11,7 +11,7 @@ from obstore.store import S3Store
 
 from cofio_daemon.domain.errors import CannotStart, Refusal
 from cofio_daemon.settings.storage import S3Settings
-from cofio_daemon.store.failures import unreachable
+from cofio_daemon.store.failures import lancedb_failed, unreachable
 from cofio_daemon.store.lease import Lease
 from cofio_daemon.store.place import Place
 
@@ -51,8 +51,11 @@ class Bucket(Place):
         with self._reaching():
             self._objects.delete(list(self.files(name)) or [name])
 
-    def failure(self, error: Exception) -> Refusal:
-        return unreachable(self.url, error)
+    def failure(self, where: str, error: Exception) -> Refusal:
+        # The library tells a request that failed from a bad file only in its text.
+        if "S3 error" in str(error) or "Error performing" in str(error):
+            return unreachable(self.url, error)
+        return lancedb_failed(where, error)
 
     def confirm(self) -> None:
         self.lease.confirm()

@@ -11,10 +11,15 @@ def disk_full(where: object) -> Refusal:
 
 
 def damaged(where: object, how: str) -> Refusal:
-    return Refusal(Reason.STORE_FAILED, f"{where} is damaged: {how}; {REPAIR}")
+    return Refusal(Reason.STORE_DAMAGED, f"{where} is damaged: {how}; {REPAIR}")
+
+
+def lancedb_failed(where: object, error: Exception) -> Refusal:
+    message = f"LanceDB failed in {where} ({error}); if it stays so, {REPAIR}"
+    return Refusal(Reason.STORE_FAILED, message)
 
 
 def unreachable(where: object, error: Exception) -> Refusal:
     cause = " ".join(str(error).partition("\n\nDebug source")[0].split())
     fix = "check the network, the bucket and its credentials, then try again"
-    return Refusal(Reason.STORE_FAILED, f"{where} cannot be reached ({cause}); {fix}")
+    return Refusal(Reason.BUCKET_UNREACHABLE, f"{where} cannot be reached ({cause}); {fix}")

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from datetime import datetime, timedelta
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,16 +14,15 @@ from cofio_daemon.domain.clock import from_micros, to_micros
 from cofio_daemon.domain.errors import CannotStart, Reason, Refusal
 from cofio_daemon.domain.events import Event, EventType
 from cofio_daemon.domain.memory import Reach, Visibility
+from cofio_daemon.store.aside import copy_aside
 from cofio_daemon.store.change import Change
 from cofio_daemon.store.cipher import Altered, Cipher
 from cofio_daemon.store.failures import damaged, disk_full
-from cofio_daemon.store.marks import ACKNOWLEDGED, FLUSHED, Mark
+from cofio_daemon.store.marks import ACKNOWLEDGED, FLUSHED, SKIPPED_REVISIONS, Mark, require
+from cofio_daemon.store.place import Disk
 
 KEPT_FOR = timedelta(days=1)
-JOURNAL_FILE = "journal.db"
-
-# More revisions than a journal that was lost can have been ahead of its tables.
-_UNFLUSHED_AT_MOST = 10_000_000
+JOURNAL_FILES = "journal.db", "journal.db-wal"
 
 # Opening a journal that exists writes nothing, so that it works on a full disk.
 _SETTINGS = """
@@ -58,7 +58,7 @@ class Answered(NamedTuple):
 
 class Journal:
     def __init__(self, folder: Path, cipher: Cipher) -> None:
-        self._path = folder / JOURNAL_FILE
+        self._path = folder / JOURNAL_FILES[0]
         self._cipher = cipher
         self._lock = threading.Lock()
         self._acknowledged, self._flushed = Mark(folder, ACKNOWLEDGED), Mark(folder, FLUSHED)
@@ -74,7 +74,10 @@ class Journal:
             if encrypted and cipher.key_id is None:
                 raise CannotStart(f"{self._path} is encrypted; name its key under [encryption]")
             self.revision: int = max(newest or 0, trimmed, self._flushed.value)
-            self._acknowledged.require(self.revision, self._path)
+            if self.revision < self._acknowledged.value and _has_log(folder):
+                # Closing it would cut off all that follows the damage.
+                copy_aside(Disk(folder), JOURNAL_FILES, folder)
+            require(self._acknowledged.value, self.revision, self._path)
             if cipher.key_id is not None and not encrypted:
                 self._encrypt()
             if trimmed < self._flushed.value:
@@ -89,9 +92,27 @@ class Journal:
                 except (KeyError, TypeError, ValueError):
                     raise damaged(self._path, "an entry cannot be read") from None
 
+    def check(self) -> None:
+        with self._guarded() as db:
+            (verdict,) = db.execute("PRAGMA integrity_check(1)").fetchone()
+        if verdict != "ok":
+            raise damaged(self._path, " ".join(verdict.split()))
+        for _ in chain(self.unflushed(), self.all_events()):
+            pass
+
+    def all_events(self) -> Iterator[Event]:
+        """Oldest first. Writes go on between its pages."""
+        query, revision = "SELECT * FROM events WHERE revision > ? ORDER BY revision LIMIT 4096", 0
+        while True:
+            with self._guarded() as db:
+                if not (rows := db.execute(query, (revision,)).fetchall()):
+                    return
+            yield from map(self._event, rows)
+            revision = rows[-1][0]
+
     def skip_past(self, revision: int) -> None:
         """For tables that another journal has led this far. No stream resumes across that."""
-        self.revision = max(self.revision, revision) + _UNFLUSHED_AT_MOST
+        self.revision = max(self.revision, revision) + SKIPPED_REVISIONS
         with self._transaction() as db:
             db.execute("DELETE FROM requests")
         self._go_on_from(self.revision)
@@ -155,7 +176,7 @@ class Journal:
         return Answered(key, checksum, self._unseal("requests", at, receipt).decode())
 
     def events(self, after: int, through: int, owners: Sequence[str]) -> list[Event]:
-        hidden = {self._cipher.hide(owner): owner for owner in owners}
+        hidden = list(map(self._cipher.hide, owners))
         with self._guarded() as db:
             oldest = self._counter("events_dropped")
             if not oldest <= after <= self.revision:
@@ -169,12 +190,9 @@ class Journal:
             rows = db.execute(
                 "SELECT * FROM events WHERE revision > ? AND revision <= ?"
                 " AND owner IN (SELECT value FROM json_each(?)) ORDER BY revision",
-                (after, through, json.dumps(list(hidden))),
+                (after, through, json.dumps(hidden)),
             ).fetchall()
-        return [
-            _event(revision, at, hidden[owner], self._unseal("events", revision, event))
-            for revision, at, owner, event in rows
-        ]
+        return list(map(self._event, rows))
 
     def close(self) -> None:
         with self._lock:
@@ -205,15 +223,26 @@ class Journal:
         with self._guarded() as db:
             db.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE);")
 
+    def _event(self, row: tuple[int, int, str, bytes]) -> Event:
+        revision, at, hidden, sealed = row
+        try:
+            text = self._unseal("events", revision, sealed)
+            what, memory_id, kind, project, visibility, audience = json.loads(text)
+            owner, when = self._cipher.reveal(hidden), from_micros(at)
+            reach = Reach(project, Visibility(visibility), audience)
+            return Event(EventType(what), memory_id, kind, owner, reach, when, revision)
+        except (Altered, OverflowError, TypeError, ValueError):
+            raise damaged(self._path, "an event cannot be read") from None
+
     def _hidden_key(self, key: bytes) -> str:
         return self._cipher.hide(key.hex())
 
     def _seal(self, table: str, number: int, data: bytes) -> bytes:
-        return self._cipher.seal(data, f"{table} {number}".encode())
+        return self._cipher.seal(data, context_of(table, number))
 
     def _unseal(self, table: str, number: int, sealed: bytes) -> bytes:
         try:
-            return self._cipher.unseal(sealed, f"{table} {number}".encode())
+            return self._cipher.unseal(sealed, context_of(table, number))
         except Altered:
             raise damaged(self._path, "an entry is not as it was encrypted") from None
 
@@ -252,7 +281,10 @@ def _dump(event: Event) -> bytes:
     return json.dumps([event.type, event.memory_id, event.kind, *event.reach]).encode()
 
 
-def _event(revision: int, at: int, owner: str, text: bytes) -> Event:
-    what, memory_id, kind, project, visibility, audience = json.loads(text)
-    reach = Reach(project, Visibility(visibility), audience)
-    return Event(EventType(what), memory_id, kind, owner, reach, from_micros(at), revision)
+def context_of(table: str, number: int) -> bytes:
+    """What binds a sealed entry to its row."""
+    return f"{table} {number}".encode()
+
+
+def _has_log(folder: Path) -> bool:
+    return (log := folder / JOURNAL_FILES[1]).exists() and log.stat().st_size > 0

@@ -5,8 +5,8 @@ docs/storage.md lists the library's traps, and the comments here mark where each
 
 import re
 import warnings
-from collections.abc import Iterable
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,7 @@ from cofio_daemon.domain.health import Health
 from cofio_daemon.store.aside import copy_aside
 from cofio_daemon.store.change import Change
 from cofio_daemon.store.layouts import Layout
-from cofio_daemon.store.marks import Mark
+from cofio_daemon.store.marks import Mark, require
 from cofio_daemon.store.place import Place
 from cofio_daemon.store.scanning import Scanner, col, lit
 from cofio_daemon.store.tables import TABLES, Table
@@ -47,10 +47,6 @@ class Lance(Scanner):
         """Left by earlier runs, in the table that has most."""
         return max(self._untidy.values(), default=0)
 
-    def snapshot(self) -> Scanner:
-        """The tables as they are now, for as long as they are not optimized."""
-        return Scanner(self.place, self.layout).open_all()
-
     def apply(self, change: Change) -> None:
         """Commits one table at a time. After a failure, it is safe to apply it again."""
         self._catch_up()
@@ -70,9 +66,9 @@ class Lance(Scanner):
 
     def fill(self, table: Table[Any], batches: Iterable[pa.RecordBatch]) -> None:
         """For a table that is new. Keys are not checked."""
-        with self._failing_clearly(table):
-            for batch in batches:
-                self._changing(table).add(self.layout.stored(table, batch))
+        for batch in batches:
+            with self._changing(table) as handle:
+                handle.add(self.layout.stored(table, batch))
 
     def drop_before(self, table: Table[Any], column: str, moment: datetime) -> None:
         self._drop(table, col(column) < lit(moment))
@@ -88,16 +84,16 @@ class Lance(Scanner):
         self._catch_up()
         self._in_doubt = True
         for table in TABLES if purge else list(self._untidy):
-            with self._failing_clearly(table), warnings.catch_warnings():
+            with self._changing(table) as handle, warnings.catch_warnings():
                 # The warning is about other readers, and the daemon leaves none.
                 warnings.filterwarnings("ignore", "optimize", UserWarning)
-                self._changing(table).optimize(
+                handle.optimize(
                     cleanup_older_than=timedelta(0),
                     delete_unverified=True,
                     compaction_options=options,
                 )
                 # A kill in mid-write leaves a staging file, which the library never looks at again.
-                for staged in filter(_STAGED.search, self.place.files(self.path_of(table))):
+                for staged in filter(_STAGED.search, self.place.files(self.layout.path_of(table))):
                     self.place.remove(staged)
             del self._untidy[table]
         self._in_doubt = False
@@ -112,46 +108,54 @@ class Lance(Scanner):
             with self._failing_clearly(table):
                 self._handles[table].checkout_latest()
 
-    def _changing(self, table: Table[Any]) -> Any:
-        self.place.confirm()
-        self._untidy.setdefault(table, 0)
-        return self._handles[table]
+    @contextmanager
+    def _changing(self, table: Table[Any]) -> Iterator[Any]:
+        with self._failing_clearly(table):
+            self.place.confirm()
+            self._untidy.setdefault(table, 0)
+            yield self._verified(table)
+            self._record_checksums(table)
+
+    def _record_checksums(self, table: Table[Any]) -> None:
+        if table in self._checksums:
+            self._checksums[table].record()
 
     def _put(self, table: Table[Any], rows: Any) -> None:
-        if table.append_only:
-            self._changing(table).add(rows)
-            return
-        # A change holds each key once. Two new rows with one key would both go in.
-        merge = self._changing(table).merge_insert(list(table.key))
-        result = merge.when_matched_update_all().when_not_matched_insert_all().execute(rows)
-        if result.num_inserted_rows + result.num_updated_rows != len(rows):
-            raise RuntimeError(f"{table.name} took {result} for {len(rows)} rows")
+        with self._changing(table) as handle:
+            if table.append_only:
+                handle.add(rows)
+                return
+            # A change holds each key once. Two new rows with one key would both go in.
+            merge = handle.merge_insert(list(table.key))
+            result = merge.when_matched_update_all().when_not_matched_insert_all().execute(rows)
+            if result.num_inserted_rows + result.num_updated_rows != len(rows):
+                raise RuntimeError(f"{table.name} took {result} for {len(rows)} rows")
 
     def _drop(self, table: Table[Any], where: Any) -> None:
         with self._failing_clearly(table):
-            found = self._handles[table].search().where(where).select(["id"]).limit(1)
+            found = self._verified(table).search().where(where).select(["id"]).limit(1)
             if found.to_arrow().num_rows:
-                self._changing(table).delete(where)
+                with self._changing(table) as handle:
+                    handle.delete(where)
 
     def _open(self, table: Table[Any]) -> Any:
-        path, mark = self.path_of(table), self._marks.get(table)
+        path, mark = self.layout.path_of(table), self._marks.get(table)
         with self._failing_clearly(table):
             handle = self._open_newest_sound(table)
             if mark is not None:
-                mark.require(handle.version if handle is not None else 0, self.url_of(table))
+                require(mark.value, handle.version if handle is not None else 0, self.url_of(table))
             if handle is not None:
                 return handle
             if self.place.files(path):
                 self._set_aside(path)
             self.place.remove(path)
+            self._load_checksums(table)
             schema, options = self.layout.schema(table), self.place.options
             return self._db.create_table(table.name, schema=schema, storage_options=options)
 
     def _open_newest_sound(self, table: Table[Any]) -> Any:
         """Steps back past torn manifests. The caller checks that the journal covers the gap."""
-        versions = self.place.files(f"{self.path_of(table)}/_versions")
-        # Manifests are numbered downwards, so the newest sorts first.
-        manifests = sorted(name for name in versions if name.endswith(".manifest"))
+        manifests = self.manifests(table)
         if len(manifests) > 1:
             self._untidy[table] = len(manifests) - 1
         for manifest in manifests:
@@ -161,10 +165,12 @@ class Lance(Scanner):
                 if manifest.rpartition("/")[2] not in str(error) or "corrupt" not in str(error):
                     raise
                 self._set_aside(manifest)
+                # Or the next version would be held to this one's checksum.
+                self._record_checksums(table)
         return None
 
     def _set_aside(self, name: str) -> None:
-        kept = copy_aside(self.place, name, self._folder)
+        kept = copy_aside(self.place, [name], self._folder)
         self.place.remove(name)
         message = f"{self.place.url}/{name} was damaged. It was moved to {kept.url}, which you may "
         self._health.warn("store_repaired", f"{message}delete.")

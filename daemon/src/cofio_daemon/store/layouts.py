@@ -29,6 +29,9 @@ class Layout:
     def __init__(self, cipher: Cipher) -> None:
         self.cipher = cipher
 
+    def path_of(self, table: Table[Any]) -> str:
+        return f"{self.folder}/{table.name}.lance"
+
     def schema(self, table: Table[Any]) -> pa.Schema:
         return table.schema
 
@@ -37,10 +40,6 @@ class Layout:
 
     def opened(self, table: Table[Any], stored: pa.RecordBatch) -> pa.RecordBatch:
         return stored
-
-    def hidden(self, table: Table[Any]) -> list[str]:
-        """The columns whose values are names that the cipher has hidden."""
-        return []
 
 
 class SealedLayout(Layout):
@@ -52,7 +51,8 @@ class SealedLayout(Layout):
         return _sealed_schema(table)
 
     def stored(self, table: Table[Any], rows: pa.Table | pa.RecordBatch) -> Any:
-        schema, hidden = self.schema(table), self.hidden(table)
+        schema = self.schema(table)
+        hidden = [field.name for field in schema if field.type == pa.string()]
         values = {name: _values(rows[name]) for name in table.schema.names}
         beside = [self._hide(values[n]) if n in hidden else values[n] for n in schema.names[:-1]]
         pack, seal, prefix = msgpack.Packer().pack, self.cipher.seal, table.name.encode()
@@ -70,9 +70,6 @@ class SealedLayout(Layout):
             for row, context in zip(sealed, _across(beside), strict=True)
         ]
         return _batch(_across(rows) or [()] * len(table.schema), table.schema)
-
-    def hidden(self, table: Table[Any]) -> list[str]:
-        return [field.name for field in self.schema(table) if field.type == pa.string()]
 
     def _hide(self, names: list[str | None]) -> list[str | None]:
         hidden = {name: self.cipher.hide(name) for name in set(names) if name is not None}

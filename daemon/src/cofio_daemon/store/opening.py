@@ -23,7 +23,7 @@ from cofio_daemon.store.keys import cipher_for
 from cofio_daemon.store.lance import Lance
 from cofio_daemon.store.layouts import ENCRYPTED, PLAIN, layout_for
 from cofio_daemon.store.marks import forget_table_marks
-from cofio_daemon.store.place import Disk, Place
+from cofio_daemon.store.place import STORE_FOLDER, Disk, Place
 from cofio_daemon.store.stamp import is_stamped, stamp
 
 if TYPE_CHECKING:
@@ -31,7 +31,6 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-STORE_FOLDER = "store"
 REDO = b"redo"
 
 #: Says that the tables are in a bucket, and by what name the bucket knows this journal.
@@ -46,11 +45,7 @@ def open_store(
     if settings.store is None:
         _refuse_if_moved(disk)
         return _open(disk, disk.folder, cipher, health, opened)
-    bucket = bucket_for(settings)
-    is_stamped(bucket)
-    check_key(bucket, cipher)
-    bucket.lease.take(f"{home} on {platform.node()}", secrets.token_hex(8))
-    opened.callback(bucket.lease.release)
+    bucket = hold_bucket(home, settings, cipher, opened)
     name = _join(disk, bucket, cipher, health)
     follows = bucket.lease.terms.journal in ("", name)
     if not follows:
@@ -60,6 +55,15 @@ def open_store(
         _take_over(bucket, journal, lance, disk)
     bucket.lease.note(journal=name, revision=journal.revision)
     return journal, lance
+
+
+def hold_bucket(home: Path, settings: Settings, cipher: Cipher, held: ExitStack) -> "Bucket":
+    bucket = bucket_for(settings)
+    is_stamped(bucket)
+    check_key(bucket, cipher)
+    bucket.lease.take(f"{home} on {platform.node()}", secrets.token_hex(8))
+    held.callback(bucket.lease.release)
+    return bucket
 
 
 def bucket_for(settings: Settings) -> "Bucket":

@@ -7,8 +7,10 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 
-from cofio_daemon.domain.errors import Reason, Refusal
-from cofio_daemon.store.failures import disk_full
+from cofio_daemon.domain.errors import Refusal
+from cofio_daemon.store.failures import disk_full, lancedb_failed
+
+STORE_FOLDER = "store"
 
 
 class Place(ABC):
@@ -37,7 +39,7 @@ class Place(ABC):
         """A file or a folder, if it is there."""
 
     @abstractmethod
-    def failure(self, error: Exception) -> Refusal:
+    def failure(self, where: str, error: Exception) -> Refusal:
         """What to tell a user of an error of LanceDB's."""
 
     @abstractmethod
@@ -89,12 +91,11 @@ class Disk(Place):
             shutil.rmtree(path.rename(going))
         path.unlink(missing_ok=True)
 
-    def failure(self, error: Exception) -> Refusal:
+    def failure(self, where: str, error: Exception) -> Refusal:
         # The library reports the system's error only as text.
         if "No space left" in str(error) or "quota exceeded" in str(error):
             return disk_full(self.url)
-        message = f"LanceDB failed in {self.url} ({error}); run `cofio doctor`"
-        return Refusal(Reason.STORE_FAILED, message)
+        return lancedb_failed(where, error)
 
     def confirm(self) -> None:
         pass

@@ -20,10 +20,11 @@ from cofio_daemon.settings import Settings
 from cofio_daemon.store.change import Change
 from cofio_daemon.store.chores import Chores
 from cofio_daemon.store.journal import Answered
-from cofio_daemon.store.opening import REDO, STORE_FOLDER, open_store
-from cofio_daemon.store.place import Disk
+from cofio_daemon.store.opening import REDO, open_store
+from cofio_daemon.store.place import STORE_FOLDER, Disk
+from cofio_daemon.store.restoring import swap_in
 from cofio_daemon.store.scanning import Scanner
-from cofio_daemon.store.tables import MEMORIES, RECALLS, VECTORS, Row, Table
+from cofio_daemon.store.tables import MEMORIES, RECALLS, TABLES, VECTORS, Row, Table
 
 FLUSH_SECONDS = 1.0
 LAZY_FLUSH_SECONDS = 3.0
@@ -31,7 +32,7 @@ PURGE_SECONDS = 600.0
 FLUSHES_PER_OPTIMIZE = 20
 MOST_WAITING_ROWS = 200_000
 
-_SNAPSHOT_POLL_SECONDS = 10.0
+_PURGE_RETRY_SECONDS = 10.0
 
 
 class Store:
@@ -40,6 +41,7 @@ class Store:
         self._disk = Disk(home / STORE_FOLDER)
         self._waiting = Change()
         self.pending_writes = 0
+        swap_in(home, clock(), health)
         with ExitStack() as opened:
             self.journal, self._lance = open_store(home, settings, health, opened)
             for change in self.journal.unflushed():
@@ -54,8 +56,7 @@ class Store:
         self._lance_turn = threading.RLock()
         # A recall notes its counts under the second, so a long commit must hold only the first.
         self._committing, self._waiting_lock = threading.Lock(), threading.Lock()
-        self._snapshots = 0
-        self._snapshot_ended = threading.Condition(self._lance_turn)
+        self._keepers, self._keeper_left = 0, threading.Condition()
         # Earlier runs count too, or a daemon that is often restarted would never tidy up.
         self._flushes = self._lance.old_versions
         self._chores = Chores(health)
@@ -124,17 +125,27 @@ class Store:
             self._lance.drop_unless(VECTORS, "model", model)
 
     @contextmanager
-    def snapshot(self) -> Iterator[tuple[int, Scanner]]:
-        """A revision, and the tables as of it. Writes and flushes go on meanwhile."""
-        with self._lance_turn:
-            snapshot = self.flush(), self._lance.snapshot()
-            self._snapshots += 1
+    def keeping_versions(self) -> Iterator[None]:
+        """Puts off each optimize and purge, which would break a scanner. It never waits."""
+        with self._keeper_left:
+            self._keepers += 1
         try:
-            yield snapshot
+            yield
         finally:
-            with self._lance_turn:
-                self._snapshots -= 1
-                self._snapshot_ended.notify_all()
+            with self._keeper_left:
+                self._keepers -= 1
+                self._keeper_left.notify_all()
+
+    def scanner(self, tables: Sequence[Table[Any]]) -> Scanner:
+        """What was flushed by now, for as long as versions are kept. Flushes go on meanwhile."""
+        with self._lance_turn:
+            return Scanner(self.place, self._lance.layout).open_all(tables)
+
+    def snapshot(self) -> tuple[Scanner, int]:
+        """A scanner of all that is acknowledged, and the revision that it stands at."""
+        with self._lance_turn:
+            revision = self.flush()
+            return self.scanner(TABLES), revision
 
     def flush(self) -> int:
         """Moves all that waits into LanceDB and trims the journal. Returns the revision."""
@@ -158,31 +169,32 @@ class Store:
             self._chores.soon(self.optimize, 0)
         return revision
 
-    def optimize(self, *, purge: bool = False) -> None:
-        """LanceDB never tidies itself, and slows down many times over without this."""
+    def optimize(self, *, purge: bool = False) -> bool:
+        """LanceDB never tidies itself, and slows down many times over without this.
+
+        Returns whether it could, which it cannot while versions are kept.
+        """
         with self._lance_turn:
-            if self._snapshots:
-                return
+            if self._keepers:
+                return False
+            if purge:
+                self.flush()
             now = self._clock()
             self._lance.drop_before(RECALLS, "at", now - recall_log.KEPT_FOR)
             self._lance.optimize(purge=purge)
             self.journal.tidy(now, purged=purge)
             self._flushes = 0
+            return True
 
     def compact(self) -> None:
         """Returns when no file holds the bytes of anything erased before the call."""
-        with self._lance_turn:
-            self._snapshot_ended.wait_for(lambda: not self._snapshots)
-            self.flush()
-            self.optimize(purge=True)
+        while not self.optimize(purge=True):
+            with self._keeper_left:
+                self._keeper_left.wait_for(lambda: not self._keepers)
 
     def purge(self) -> None:
-        """Like `compact`, but it does not keep flushes waiting for a snapshot to end."""
-        with self._lance_turn:
-            if self._snapshots:
-                self._chores.soon(self.purge, _SNAPSHOT_POLL_SECONDS)
-            else:
-                self.compact()
+        if not self.optimize(purge=True):
+            self._chores.soon(self.purge, _PURGE_RETRY_SECONDS)
 
     def size_on_disk(self) -> int:
         with self._lance_turn:
