@@ -1,10 +1,12 @@
 import json
 import re
+from datetime import UTC, datetime
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from cofio_daemon.access.tokens import Tokens
 from cofio_daemon.text.secrets import REDACTED, names_secret, redact, redact_json
 
 # Token-shaped strings are joined at run time, so that scanners do not flag this file.
@@ -190,6 +192,12 @@ def test_known_formats_need_no_name(sort, secret):
         f"Deploy with {REDACTED}. Then wait.",
         (sort,),
     )
+
+
+@pytest.mark.parametrize("line", ["Use {}.", "?auth=Bearer%20{}&a=1", "cofio_{}.txt", "-t{}"])
+def test_cofios_own_token_goes_wherever_it_stands(tmp_path, line):
+    _, secret = Tokens(tmp_path, lambda: datetime.now(UTC)).create("", "laptop", "read")
+    assert redact(line.format(secret)) == (line.format(REDACTED), ("token",))
 
 
 @pytest.mark.parametrize(("sort", "line"), MARKED)

@@ -21,6 +21,8 @@ def _prefixed(prefixes: str) -> re.Pattern[str]:
 RUN = _pattern(r"(?<![\w.:-])[\w.:-]{13,}+")
 
 FORMATS = (
+    # Cofio's own is certain enough to need no boundary, as after "%20" or "TOKEN_".
+    ("token", _pattern(r"(?P<value>sk-cofio-[0-9a-f]{32,}+)")),
     ("private_key", _prefixed("AGE-SECRET-KEY-1")),
     ("api_key", _prefixed(r"""sk-(?!ssh-|ecdsa-) | [sr]k_(?:live|test)_ | whsec_ | AIza | GOCSPX-
         | SG\.(?=[\w-]{8}) | gsk_ | xai- | pplx- | r8_ | tvly- | lin_api_ | sb_secret_ | PMAK-""")),

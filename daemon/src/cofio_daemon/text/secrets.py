@@ -8,6 +8,7 @@ import re
 import string
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 from cofio_daemon.text import secret_patterns as patterns
@@ -113,13 +114,13 @@ def _distinct(cleaned: dict[str, str]) -> Iterator[str]:
 def _find(text: str) -> Iterator[_Span]:
     # İ is the one letter that lower() lengthens, which would shift the offsets.
     lower = text.replace("İ", "I").lower()
-    searches = [
+    in_runs = (
         (sort, shape, *run.span())
         for run in patterns.RUN.finditer(text)
         for sort, shape in patterns.FORMATS
-    ]
-    searches += [(sort, at, 0, len(text)) for sort, clue, at in patterns.PLACES if clue in lower]
-    for sort, pattern, start, end in searches:
+    )
+    in_places = ((sort, at, 0, len(text)) for sort, clue, at in patterns.PLACES if clue in lower)
+    for sort, pattern, start, end in chain(in_runs, in_places):
         for match in pattern.finditer(text, start, end):
             if not _is_placeholder(match["value"]):
                 yield *match.span("value"), sort
