@@ -6,7 +6,6 @@ and act like a name. A run of ordinary words must stand where a name would: "at 
 """
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from enum import Enum, auto
 from functools import lru_cache
@@ -28,6 +27,7 @@ from cofio_daemon.text.name_words import (
     VERBS_OF_PEOPLE,
     WEEKDAYS,
 )
+from cofio_daemon.text.normal_forms import normalized
 
 MOST_NAMES = 16
 _MOST_WORDS = 6
@@ -94,8 +94,7 @@ class _Word(Enum):
 
 def names_in(text: str) -> list[str]:
     """The distinct names, in order and as written, without an article, a title or a possessive."""
-    if not text.isascii():
-        text = unicodedata.normalize("NFC", text)
+    text = normalized("NFC", text)
     if _MAY_NOT_BE_PROSE.search(text):
         text = _NOT_PROSE.sub("…", text)
     shouted = text.isupper() and " " in text
@@ -111,8 +110,8 @@ def names_in(text: str) -> list[str]:
 def name_key(name: str) -> str:
     """The form in which two spellings of a name are equal. Accents count: Pena is not Peña."""
     if not name.isascii():
-        folded = unicodedata.normalize("NFKC", name).casefold()
-        name = unicodedata.normalize("NFKC", folded).replace("’", "'")
+        folded = normalized("NFKC", name).casefold()
+        name = normalized("NFKC", folded).replace("’", "'")
     return " ".join(name.lower().split()).removeprefix("the ")
 
 
