@@ -42,10 +42,14 @@ def check_count(field: str, items: Sized, limit: int, fix: str = "send fewer") -
         raise too_large(field, f"{len(items):,} is over the limit of {limit:,}; {fix}")
 
 
+def check_length(field: str, text: str, limit: int) -> str:
+    if len(text) > limit:
+        raise too_large(field, f"{len(text):,} characters is over the limit of {limit}; shorten it")
+    return text
+
+
 def check_name(field: str, name: str, limit: int = NAME_CHARS) -> str:
-    if len(name) > limit:
-        raise too_large(field, f"{len(name):,} characters is over the limit of {limit}; shorten it")
-    if not name.strip():
+    if not check_length(field, name, limit).strip():
         raise invalid(field, "must not be blank; give a name, or leave it out if it is optional")
     return name
 

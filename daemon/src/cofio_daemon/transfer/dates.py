@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta, timezone, tzinfo
 
 from dateutil import parser
 
+from cofio_daemon.domain import limits
 from cofio_daemon.domain.errors import invalid
 from cofio_daemon.text import secrets
 
@@ -29,7 +30,9 @@ _NO_YEAR = datetime.fromisoformat("0004-01-01")
 
 def read_date(field: str, value: object, zone: tzinfo, order: str | None) -> datetime:
     """With the offset that was written, if one was. It is never read against today's date."""
-    text = str(value).strip() if type(value) in (str, int, float) else ""
+    text = str(value) if type(value) in (str, int, float) else ""
+    # A conversation's date is read for each of its messages, so a long one is not even trimmed.
+    text = text.strip() if len(text) <= limits.KEY_CHARS else ""
     try:
         moment = _read(field, text, order) if 0 < len(text) <= _LONGEST else None
         if moment is not None and moment.year in _YEARS:

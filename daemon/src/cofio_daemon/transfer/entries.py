@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from typing import Any, NamedTuple, TypeVar
 
+from cofio_daemon.domain import limits
 from cofio_daemon.domain.details import Role
 from cofio_daemon.domain.errors import Refusal, invalid
 
@@ -73,10 +74,13 @@ class Record:
 
     def name(self, *names: str) -> str | None:
         """Like `first`, for a name or an id, which may be written as a number."""
-        value = self.first(*names)
-        if value is None or type(value) in (str, int):
-            return None if value is None else str(value)
-        raise invalid(next(name for name in names if self.first(name) is value), "must be text")
+        if (value := self.first(*names)) is None:
+            return None
+        name = next(name for name in names if self.first(name) is value)
+        if type(value) not in (str, int):
+            raise invalid(name, "must be text")
+        # A conversation's are copied to each of its messages.
+        return limits.check_length(name, str(value), limits.PATH_CHARS)
 
 
 @dataclass(slots=True)
@@ -110,6 +114,11 @@ def each(
             yield from read(record)
         except Refusal as refusal:
             yield Problem(record.place, str(refusal))
+
+
+def chars_to_read_again(length: int) -> int:
+    """What a reader may spend on going back after bad records, so that its time stays linear."""
+    return 10 * length + 100_000
 
 
 def role_named(name: object) -> Role:

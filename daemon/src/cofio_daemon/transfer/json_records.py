@@ -6,13 +6,13 @@ from collections.abc import Generator, Iterator
 from typing import Any
 
 from cofio_daemon.domain.errors import invalid
-from cofio_daemon.transfer.entries import Place, Problem, Record
+from cofio_daemon.transfer.entries import Place, Problem, Record, chars_to_read_again
 
 #: The lists whose items are records too, and the object whose values are.
 _LISTS, _TREE = ("messages", "results", "memories", "conversations"), "mapping"
 _DEEPEST = 3
-# The json module counts the lines before each fault, so a long text can afford only so many.
-_CHARS_FOR_FAULTS = 10**10
+# The json module counts the lines before each fault, so a text can afford only so many.
+_MOST_FAULTS, _CHARS_FOR_FAULTS = 1000, 10**10
 
 _LINE = re.compile(r"[^\n]+")
 _FILLED = re.compile(r"\S")
@@ -88,7 +88,8 @@ class _Document:
         self._text, self._file = text, file
         self._at = 0
         self._line, self._counted = 1, 0
-        self._faults_left = _CHARS_FOR_FAULTS // max(len(text), 1)
+        self._faults_left = min(_MOST_FAULTS, _CHARS_FOR_FAULTS // max(len(text), 1))
+        self._may_read_again = chars_to_read_again(len(text))
         self._cut_short = False
 
     def records(self) -> Iterator[Record | Problem]:
@@ -126,10 +127,12 @@ class _Document:
             walked = self._text[start] == "{" and depth < _DEEPEST
             return as_record(self._object(depth) if walked else self._value(), place, group)
         except (ValueError, RecursionError) as error:
-            message = _cause(error, place.line)
+            message, read_to = _cause(error, place.line), getattr(error, "pos", len(self._text))
         self._faults_left -= 1
+        self._may_read_again -= read_to - start
         self._line, self._counted = place.line, start
-        self._at = self._end_of(start) if self._faults_left > 0 else len(self._text)
+        goes_on = self._faults_left > 0 and self._may_read_again > 0
+        self._at = self._end_of(start) if goes_on else len(self._text)
         if self._at == len(self._text):
             self._cut_short = True
             message += "; nothing after it was read"

@@ -80,11 +80,19 @@ def _unzipped(data: bytes) -> Iterator[tuple[str, bytes]]:
             message = "is a zip archive with no conversations.json or memories.json in it"
             raise invalid("file", f"{message}; unzip it, or if it is a spreadsheet, save it as CSV")
         check_size(sum(info.file_size for _, info in parts))
+        if not _is_plain([info for _, info in parts], len(data)):
+            raise invalid("file", "is a zip archive that is packed in an unusual way; unzip it")
         for name, info in parts:
             with archive.open(info) as part:
                 yield name, part.read(info.file_size)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, ValueError):
         raise invalid("file", "is a damaged or locked zip archive; download it again") from None
+
+
+def _is_plain(parts: Sequence[zipfile.ZipInfo], size: int) -> bool:
+    """Python unpacks bzip2 and LZMA past the size that is stated, and parts may share bytes."""
+    methods = {part.compress_type for part in parts} - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}
+    return not methods and sum(part.compress_size for part in parts) <= size
 
 
 def _text_of(data: bytes, file: str | None, encodings: Sequence[str], notes: list[str]) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any
 
+from cofio_daemon.domain import limits
 from cofio_daemon.domain.errors import invalid
 from cofio_daemon.domain.memory import Status
 from cofio_daemon.transfer.entries import Entry, Problem, Read, Record, Skip, each
@@ -55,9 +56,8 @@ def _memory(names: dict[str, str], record: Record) -> Iterator[Read]:
         raise invalid("metadata", "must be an object of names and values")
     categories = record.first("categories", "category_ids") or None
     if isinstance(categories, list):
-        categories = [
-            names.get(name, name) if isinstance(name, str) else name for name in categories
-        ]
+        limits.check_count("categories", categories, limits.LIST_ITEMS, "remove some")
+        categories = [_category(names, name) for name in categories]
     fields = {
         "text": text,
         "occurred_at": record.first("created_at", "createdAt", "updated_at", "updatedAt"),
@@ -70,3 +70,9 @@ def _memory(names: dict[str, str], record: Record) -> Iterator[Read]:
     user_id = record.name("user_id", "userId")
     settled = {"status": Status.ARCHIVED} if state in ("archived", "paused") else {}
     yield Entry(record.place, fields, user_id=names.get(user_id or "", user_id), settled=settled)
+
+
+def _category(names: dict[str, str], given: Any) -> Any:
+    if not isinstance(given, str):
+        return given
+    return limits.check_length("categories", names.get(given, given), limits.KEY_CHARS)

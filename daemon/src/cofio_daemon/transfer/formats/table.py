@@ -19,6 +19,7 @@ from cofio_daemon.transfer.entries import (
     Problem,
     Read,
     Record,
+    chars_to_read_again,
     each,
     role_named,
 )
@@ -47,7 +48,7 @@ _EXPECTED = {
 _DELIMITERS = ",;\t|"
 #: For a table of one column, whose commas are then part of its text.
 _NO_DELIMITER = "\x1f"
-_LINES_ABOVE = 30
+_LINES_ABOVE, _LONGEST_HEADING = 30, 1000
 _FILLER = re.compile(rf"[ {_DELIMITERS}]*|```\w*|sep=.")
 _JOINT = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
 
@@ -68,6 +69,9 @@ def read(text: str, text_column: str | None, *, surely: bool) -> Table | None:
     if (header := _header(lines, wanted, surely)) is None:
         return None
     start, delimiter, headings = header
+    # A heading may go into the metadata of every row.
+    for heading in headings:
+        limits.check_length("heading", heading, _LONGEST_HEADING)
     rows = list(_rows(lines, start + 1, delimiter, headings))
     records = [row for row in rows if isinstance(row, Record)]
     columns = _columns(headings, wanted, records)
@@ -127,7 +131,7 @@ def _rows(
         for at, name in enumerate(headings[: limits.BATCH_ITEMS])
     ]
     # A quote that is never closed takes the lines after it along, so they are read again.
-    may_read_again = 10 * len(lines) + 1000
+    may_read_again = chars_to_read_again(sum(map(len, lines)) + len(lines))
     while start < len(lines):
         following = (f"{lines[number]}\n" for number in range(start, len(lines)))
         reader = csv.reader(following, delimiter=delimiter, skipinitialspace=True, strict=True)
@@ -136,7 +140,8 @@ def _rows(
             cells = [cell.strip() for cell in next(reader)]
         except csv.Error:
             message = 'has a stray quote; put the whole cell in quotes, and double each " in it'
-            if (may_read_again := may_read_again - reader.line_num) < 0:
+            may_read_again -= sum(len(line) + 1 for line in lines[start : start + reader.line_num])
+            if may_read_again < 0:
                 yield Problem(place, f"{message}; nothing after it was read")
                 return
             yield Problem(place, message)
