@@ -38,6 +38,8 @@ _LEAVES = frozenset(
     }
 )
 _PREAMBLES = ("comment", "decorator", "attribute_item")
+# Each level is gone over again for those within it, and a chunk has room for few.
+_DEEPEST = 16
 
 
 def read(lines: Sequence[str], language: str | None) -> Iterator[Block]:
@@ -67,7 +69,7 @@ def _definitions(root: Node) -> Iterator[tuple[Trail, int, int]]:
         if name := _name(node):
             trail = (*trail, name)
             yield trail, start, _last_row(node) + 1
-            if node.type in _LEAVES:
+            if node.type in _LEAVES or len(trail) == _DEEPEST:
                 continue
         # What only wraps a definition, as `export` does, hands on the comments above it.
         above, next_row = (None, 0) if name else (start, node.start_point.row)

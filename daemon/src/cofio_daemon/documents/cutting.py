@@ -44,7 +44,9 @@ class Cutter:
         chunks: list[Chunk] = []
         bare = False
         for (trail, page), section in groupby(blocks, lambda block: (block.trail, block.page)):
-            top = self._top(trail)
+            # No more of a heading can be shown, and it is weighed for each section under it.
+            shown = tuple(name[: self._most_bytes] for name in trail)
+            top, heading = self._top(shown), self._heading(shown)
             # A heading with nothing under it needs no chunk if the next one shows it.
             if bare and top.startswith(chunks[-1].text + _JOINT):
                 chunks.pop()
@@ -52,7 +54,7 @@ class Cutter:
             for pack in packs:
                 body = "\n\n".join(piece.text for piece in pack if piece.text)
                 text, lines = f"{top}\n{body}".strip("\n"), (pack[0].first_line, pack[-1].last_line)
-                chunks.append(Chunk(text, *lines, page, self._heading(trail)))
+                chunks.append(Chunk(text, *lines, page, heading))
             bare = bool(top and packs) and chunks[-1].text == top
         return chunks
 
@@ -61,7 +63,7 @@ class Cutter:
         return by_bytes if by_bytes > self._limit else max(by_bytes, self._count_tokens(text))
 
     def _heading(self, trail: Trail) -> str | None:
-        return self._split(trail[-1][:_WINDOW_CHARS], self._top_room)[0][1] if trail else None
+        return self._split(trail[-1], self._top_room)[0][1] if trail else None
 
     @property
     def _top_room(self) -> int:

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from cofio_daemon.domain.errors import Refusal
 from cofio_daemon.text.free_form import read_object
 
 # Every chunk of the note carries it.
@@ -55,7 +54,7 @@ def read(lines: Sequence[str]) -> FrontMatter:
     try:
         parsed = tomllib.loads(source) if fence == "+++" else _yaml(source)
         fields = read_object("metadata", json.dumps(parsed, default=_as_text)) or {}
-    except (yaml.YAMLError, ValueError, TypeError, RecursionError, Refusal):
+    except Exception:  # noqa: BLE001 - on "!!bool x" and the like, PyYAML raises errors of any type
         return FrontMatter({}, 0, "its front matter is broken, so it was read as text")
     named = {key.lower() if key.lower() in _KNOWN else key: value for key, value in fields.items()}
     return FrontMatter(named, start + end + 2)

@@ -8,7 +8,7 @@ from docutils.parsers.rst import Parser
 
 from cofio_daemon.documents.blocks import Block, Heading, under_headings
 
-_ROLE = re.compile(r":[\w:-]+:`!?|`")
+_ROLE = re.compile(r":[\w:-]{1,64}:`!?|`")
 # The parser would take these for line ends, and an editor does not.
 _NO_LINE_END = re.compile("[\v\f\x1c-\x1e\x85\u2028\u2029]")
 
