@@ -6,6 +6,7 @@ import { createEcmaScriptPlugin, getComments, runNodeJs } from "@bufbuild/protop
 
 /** Responses that are results in their own right, under the names that both SDKs give them. */
 const RESULTS = {
+  CheckStoreResponse: "StoreCheck",
   CompactResponse: "Compaction",
   CreateTokenResponse: "NewToken",
   DescribeEntityResponse: "About",

@@ -30,6 +30,7 @@ export const METHODS = Object.fromEntries(
 export const LONG: ReadonlySet<string> = new Set<Rpc>([
   "AddMemories",
   "AddMessages",
+  "CheckStore",
   "Compact",
   "ForgetSource",
   "IngestText",

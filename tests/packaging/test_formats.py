@@ -52,13 +52,13 @@ def test_the_menu_entry_is_valid_and_launches_the_tray(home, command):
     assert [icon.stem for icon in icons if icon.stat().st_size] == ["cofio"] * 3
 
 
-def test_the_launchd_agent_takes_over_and_has_the_key(home, command, key):
+def test_the_launchd_agent_takes_over(home, command):
     (path,) = written(launchd, home)
     agent = plistlib.loads(path.read_bytes())
     assert (agent["Label"], agent["KeepAlive"]) == (path.stem, {"Crashed": True})
     assert agent["StandardErrorPath"] == f"{home}/daemon.log"
     said_by(*agent["ProgramArguments"], **{"COFIO_HOME": ""} | agent["EnvironmentVariables"])
-    assert command.calls == [("stop", str(home), key), ("serve", str(home), key)]
+    assert command.calls == [("stop", str(home), ""), ("serve", str(home), "")]
 
 
 def test_the_windows_task_is_this_users_alone(home, command):
@@ -70,11 +70,11 @@ def test_the_windows_task_is_this_users_alone(home, command):
 
 
 @pytest.mark.parametrize(("ending", "starts"), [("exit 1", 1), ("exit 3", 1), ("kill -9 $$", 5)])
-def test_the_windows_task_restarts_only_a_crash(home, command, key, ending, starts):
+def test_the_windows_task_restarts_only_a_crash(home, command, ending, starts):
     StandIn(command.path, f'[ "$1" = stop ] || {ending}')
     written(task_scheduler, home)
     assert windowless.main("serve") != 0
-    assert command.calls.count(("serve", str(home), key)) == starts
+    assert command.calls.count(("serve", str(home), "")) == starts
 
 
 @pytest.mark.parametrize("manager", [systemd, launchd, task_scheduler])

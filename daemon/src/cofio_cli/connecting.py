@@ -21,7 +21,7 @@ class Caller(NamedTuple):
 
     def connect(self) -> cofio.Client:
         endpoint = Endpoint.find()
-        if not endpoint.is_listening():
+        if not endpoint.remote and not endpoint.is_listening():
             with ExitStack() as showing:
                 showing.enter_context(working("Starting the daemon"))
                 reach(endpoint, start=True, watch=_Download(showing).show)

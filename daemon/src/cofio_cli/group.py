@@ -1,22 +1,27 @@
 """All commands, as one group."""
 
+import os
 from typing import Any
 
 import click
 
 from cofio import CofioError, __version__
+from cofio._endpoint import Endpoint
 from cofio_cli.commands import (
     agents,
+    backups,
     changing,
     connect,
     console,
     daemon,
+    doctor,
     finding,
     forgetting,
     reading,
     saving,
     serve,
     service,
+    tokens,
     transferring,
     tray,
     tuning,
@@ -58,15 +63,19 @@ _COMMANDS = {
         upkeep.undo,
         forgetting.compact,
         tuning.dataset,
+        backups.backup,
     ),
     "Daemon": (
         serve.serve,
         daemon.start,
         daemon.stop,
+        daemon.restart,
         daemon.pause,
         daemon.resume,
         daemon.status,
+        doctor.doctor,
         daemon.config,
+        tokens.token,
         service.service,
     ),
     "Other tools": (connect.connect, agents.mcp, agents.hook, tray.tray, console.console),
@@ -89,7 +98,8 @@ class _Cofio(click.Group):
 
 def _as_typed(error: CofioError, command: click.Command) -> str:
     """The message, with the flag in place of the field that it sets."""
-    for option in command.params:
+    inner = command.commands.values() if isinstance(command, click.Group) else [command]
+    for option in (option for each in inner for option in each.params):
         if option.name == error.field and isinstance(option, click.Option):
             return option.opts[0] + str(error).removeprefix(str(error.field))
     return str(error)
@@ -101,5 +111,15 @@ def _as_typed(error: CofioError, command: click.Command) -> str:
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, message="cofio %(version)s")
-def group() -> None:
+@click.option("--address", metavar="HOST:PORT", help="Another daemon. Or set COFIO_ADDRESS.")
+@click.option("--token", metavar="SECRET", help="For it. COFIO_TOKEN keeps this out of `ps`.")
+@click.option("--ca-file", metavar="PATH", help="What signed its certificate. Or COFIO_CA_FILE.")
+def group(**reaching: str | None) -> None:
     """The memory that all of your AI tools share. A command starts the daemon if it needs one."""
+    # As variables, they also reach what a command starts.
+    for name, value in reaching.items():
+        if value is not None:
+            os.environ[f"COFIO_{name.upper()}"] = value
+    if reaching["token"] is not None:
+        # It refuses a token that would be ignored.
+        Endpoint.find(token=reaching["token"])

@@ -12,7 +12,7 @@ from cofio_daemon.access.certificate import load_key_pair
 from cofio_daemon.access.tokens import Tokens
 from cofio_daemon.documents.readers import Readers
 from cofio_daemon.domain.clock import Clock
-from cofio_daemon.domain.errors import Refusal
+from cofio_daemon.domain.errors import CannotStart, Refusal
 from cofio_daemon.domain.health import Health
 from cofio_daemon.domain.limits import MIB
 from cofio_daemon.encoder.loader import EncoderLoader
@@ -45,6 +45,7 @@ from cofio_daemon.rpc.source_service import SourceService
 from cofio_daemon.settings import Settings
 from cofio_daemon.sources.keeper import Keeper
 from cofio_daemon.sources.watching import Sources
+from cofio_daemon.store.restoring import swap_in
 from cofio_daemon.store.store import Store
 from cofio_daemon.transfer.importing import Importer
 from cofio_daemon.upkeep import returning, synthesis
@@ -57,7 +58,7 @@ from cofio_daemon.write.writer import Writer
 log = logging.getLogger(__name__)
 
 # At a stop, batches get the first of these to be embedded, and all calls the second to end.
-_EMBEDDING_GRACE_SECONDS, _GRACE_SECONDS = 5, 20
+_EMBEDDING_GRACE_SECONDS, _GRACE_SECONDS = 3, 5
 
 
 async def serve(
@@ -67,18 +68,16 @@ async def serve(
     health: Health,
     loader: EncoderLoader,
     clock: Clock,
-) -> None:
-    """Serves until a signal or a client asks it to stop."""
-    stop, address = asyncio.Event(), address_of(socket)
-    for number in (signal.SIGTERM, signal.SIGINT):
-        asyncio.get_running_loop().add_signal_handler(number, stop.set)
-    tokens, key_pair = (
-        Tokens(home, clock),
-        settings.tcp and load_key_pair(home, settings.tcp, health),
-    )
+) -> bool:
+    """Serves until a signal or a client asks it to stop. Returns whether to start again."""
+    stop, address = _Stop(), address_of(socket)
+    tokens = Tokens(home, clock)
+    key_pair = load_key_pair(home, settings.tcp, health) if settings.tcp else None
     listeners = Listeners(tokens)
     with ExitStack() as running:
+        swap_in(home, clock(), health)
         store = Store(home, settings, clock, health)
+        store.place.on_lost = stop.ask
         running.callback(_close, store)
         embedder = Embedder(loader, store, health)
         running.callback(embedder.stop)
@@ -143,20 +142,39 @@ async def serve(
                 presenter,
                 lambda: assistant.pending + summarizer.background.pending,
                 lambda: keeper.indexer.pending,
-                stop.set,
+                stop.ask,
             ),
         )
         log.info(
             "Serving %s at %s", home, " and ".join(filter(None, (address, listeners.tcp_address)))
         )
-        await stop.wait()
+        await stop.asked.wait()
         feed.close()
         keeper.stop()
         draining = asyncio.create_task(listeners.close(_GRACE_SECONDS))
         await asyncio.wait([draining], timeout=_EMBEDDING_GRACE_SECONDS)
         await asyncio.to_thread(embedder.stop)
         await draining
+    if store.place.lost is not None:
+        raise CannotStart(f"stopped, since {store.place.lost}")
     log.info("Stopped")
+    return stop.restart
+
+
+class _Stop:
+    """Made on the event loop, and asked for from any thread."""
+
+    def __init__(self) -> None:
+        self.asked = asyncio.Event()
+        self.restart = True
+        self._loop = asyncio.get_running_loop()
+        for number in (signal.SIGTERM, signal.SIGINT):
+            self._loop.add_signal_handler(number, self.ask)
+
+    def ask(self, restart: bool = False) -> None:
+        # Whoever wants it stopped for good has the last word.
+        self.restart &= restart
+        self._loop.call_soon_threadsafe(self.asked.set)
 
 
 def _close(store: Store) -> None:

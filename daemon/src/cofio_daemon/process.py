@@ -11,11 +11,12 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from cofio._home import LOCK_FILE, socket_path
+from cofio._home import LOCK_FILE, LOG_FILE, socket_path
 from cofio_daemon.domain.clock import Clock, system_clock
 from cofio_daemon.domain.errors import AlreadyRunning, CannotStart, Refusal
 from cofio_daemon.domain.health import Health
 from cofio_daemon.encoder.loader import EncoderLoader
+from cofio_daemon.log import logging_to
 from cofio_daemon.settings import load_settings
 from cofio_daemon.store.deferring import defer_package
 
@@ -23,11 +24,11 @@ _PID_FILE = "daemon.pid"
 _M_ARENA_MAX = -8
 
 
-def run(home: Path, clock: Clock = system_clock) -> None:
-    """Serves the home until it is told to stop."""
-    _tune_runtime()
+def run(home: Path, clock: Clock = system_clock, *, log_json: bool = False) -> bool:
+    """Serves the home until it is told to stop. Returns whether it is to start again."""
+    tune_runtime()
     try:
-        with _holding(home) as socket:
+        with holding(home) as socket, logging_to(home / LOG_FILE, as_json=log_json):
             settings, health = load_settings(home), Health()
             loader = EncoderLoader(settings.encoder, home, health)
             loader.start()
@@ -35,13 +36,13 @@ def run(home: Path, clock: Clock = system_clock) -> None:
             defer_package("lance_namespace_urllib3_client")
             from cofio_daemon.app import serve
 
-            asyncio.run(serve(home, socket, settings, health, loader, clock))
+            return asyncio.run(serve(home, socket, settings, health, loader, clock))
     except (OSError, Refusal) as error:
         raise CannotStart(f"{home} cannot be served: {error}") from error
 
 
 @contextmanager
-def _holding(home: Path) -> Iterator[Path]:
+def holding(home: Path) -> Iterator[Path]:
     """gRPC would take over a live socket in silence, so the lock comes first."""
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
     lock, pid = FileLock(home / LOCK_FILE), home / _PID_FILE
@@ -65,7 +66,7 @@ def _holding(home: Path) -> Iterator[Path]:
         lock.release()
 
 
-def _tune_runtime() -> None:
+def tune_runtime() -> None:
     os.umask(0o077)
     # A search hands the interpreter back at each numpy call. At the default of 5 ms, a bulk load
     # on another thread would make it wait that long each time.

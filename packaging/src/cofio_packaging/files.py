@@ -5,8 +5,6 @@ from pathlib import Path
 from string import Template
 
 ICONS = Path(__file__).with_name("icons")
-#: Under the user's own folder: the variables that the service gives the daemon, such as a key.
-VARIABLES_FILE = ".config/cofio/service.env"
 
 
 def fill(template: str, **values: object) -> str:

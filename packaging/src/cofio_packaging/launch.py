@@ -24,6 +24,10 @@ def client_variables() -> dict[str, str]:
         variables["COFIO_HOME"] = str(find_home())
     if address := os.environ.get("COFIO_ADDRESS"):
         variables["COFIO_ADDRESS"] = address
+        # Not COFIO_TOKEN: these are written into other programs' files, which people share.
+        for name in ("COFIO_TOKEN_FILE", "COFIO_CA_FILE"):
+            if file := os.environ.get(name):
+                variables[name] = str(Path(file).expanduser().absolute())
     return variables
 
 

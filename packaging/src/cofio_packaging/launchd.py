@@ -7,15 +7,12 @@ from pathlib import Path
 
 from cofio.errors import Unavailable
 from cofio_packaging.commands import STOP_SECONDS, failure_of, run
-from cofio_packaging.files import VARIABLES_FILE, place
+from cofio_packaging.files import place
 from cofio_packaging.launch import Job
 
 _DAEMON, _TRAY = "cofio.daemon", "cofio.tray"
-# launchd reads no file of variables, and runs no command ahead of the main one.
-_TAKE_OVER = (
-    f'set -a; [ -f "$HOME/{VARIABLES_FILE}" ] && . "$HOME/{VARIABLES_FILE}"; '
-    '"$@" stop; exec "$@" serve'
-)
+# launchd runs no command ahead of the main one.
+_TAKE_OVER = '"$@" stop; exec "$@" serve'
 
 
 def check_session() -> None:

@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 from typing import Protocol
 
-from cofio._endpoint import Endpoint
+from cofio._endpoint import Endpoint, logged_since
 from cofio._home import LOG_FILE
 from cofio.errors import Unavailable
 from cofio_packaging import launchd, systemd, task_scheduler
@@ -81,9 +81,7 @@ def _manager() -> _Manager:
 def _wait_for_daemon(endpoint: Endpoint, log: Path, logged: int) -> None:
     deadline = time.monotonic() + _START_SECONDS
     while not endpoint.is_listening():
-        with log.open("rb") as file:
-            file.seek(logged)
-            refusal = _REFUSAL.search(file.read().decode(errors="replace"))
+        refusal = _REFUSAL.search(logged_since(log, logged))
         if refusal or time.monotonic() > deadline:
             cause = refusal[1] if refusal else f"it did not answer in time; see {log}"
             message = f"the daemon could not start, so no service is installed: {cause}"

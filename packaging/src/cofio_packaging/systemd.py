@@ -9,7 +9,7 @@ from cofio._home import ALREADY_RUNNING
 from cofio.errors import Unavailable
 from cofio_packaging import desktop
 from cofio_packaging.commands import STOP_SECONDS, failure_of, run
-from cofio_packaging.files import VARIABLES_FILE, fill
+from cofio_packaging.files import fill
 from cofio_packaging.launch import Job
 
 _UNIT = "cofio.service"
@@ -31,7 +31,6 @@ def files(job: Job, log: Path) -> dict[Path, bytes]:
         _UNIT,
         cofio=" ".join(map(_argument, job.through_env())),
         log=str(log).replace("%", "%%"),
-        variables_file=VARIABLES_FILE,
         already_running=ALREADY_RUNNING,
         stop_seconds=STOP_SECONDS,
     )

@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 
 from cofio._home import ALREADY_RUNNING, LOG_FILE
-from cofio_packaging.files import VARIABLES_FILE
 from cofio_packaging.launch import Job
 from cofio_packaging.task_scheduler import job_of
 
@@ -25,7 +24,7 @@ def main(command: str) -> int:
 
 
 def _serve(job: Job) -> int:
-    env = os.environ | _users_variables() | job.variables
+    env = os.environ | job.variables
     with Path(job.variables["COFIO_HOME"], LOG_FILE).open("ab") as log:
         for _ in range(_MOST_STARTS):
             _call([*job.program, "stop"], env=env, stderr=log)
@@ -33,13 +32,6 @@ def _serve(job: Job) -> int:
             if (status := _call([*job.program, "serve"], env=env, stderr=log)) in _NOT_CRASHES:
                 break
     return status
-
-
-def _users_variables() -> dict[str, str]:
-    path = Path.home() / VARIABLES_FILE
-    lines = path.read_text(encoding="utf-8-sig").splitlines() if path.exists() else []
-    pairs = (line.split("=", 1) for line in lines if "=" in line and not line.startswith("#"))
-    return {name.strip(): value.strip().strip("\"'") for name, value in pairs}
 
 
 if __name__ == "__main__":

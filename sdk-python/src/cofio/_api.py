@@ -95,6 +95,7 @@ from cofio.results import (
     User,
 )
 from cofio.sources import File, Folder, Project
+from cofio.store import BackupReport, StoreCheck
 from cofio.streaming import Answer, Focus
 from cofio.transfer import ExportReport, ImportProblem, ImportReport
 from cofio.upkeep import Bundle, Operation, Undone, UpkeepReport
@@ -103,6 +104,7 @@ __all__ = [
     "About",
     "ActorType",
     "Answer",
+    "BackupReport",
     "Block",
     "Bundle",
     "Candidate",
@@ -189,6 +191,7 @@ __all__ = [
     "Source",
     "Stats",
     "Status",
+    "StoreCheck",
     "StrategyDetails",
     "StrategyOutcome",
     "Stream",

@@ -9,7 +9,7 @@ import grpc
 
 from cofio._calls import Call, Result, Steps, Yielded, turn_page
 from cofio._channel import OPTIONS, check_timeout, closed, deadline_for, error_from
-from cofio._endpoint import Endpoint
+from cofio._endpoint import AnyEndpoint
 
 
 class AsyncStream(Generic[Yielded]):
@@ -62,8 +62,9 @@ class AsyncTransport:
     """Its channel belongs to the event loop that first uses it."""
 
     def __init__(
-        self, endpoint: Endpoint, timeout: float | None, reach: Callable[[], None]
+        self, endpoint: AnyEndpoint, timeout: float | None, reach: Callable[[], None]
     ) -> None:
+        self.remote = endpoint.remote
         self.endpoint = endpoint
         self._timeout = check_timeout(timeout)
         self._reach = reach
@@ -77,7 +78,7 @@ class AsyncTransport:
         async with self._opening:
             if self._channel is None:
                 await asyncio.to_thread(self._reach)
-                self._channel = grpc.aio.insecure_channel(self.endpoint.address, OPTIONS)
+                self._channel = self.endpoint.channel(grpc.aio, OPTIONS)
             return self._channel
 
     async def single(self, call: Call[Result]) -> Result:
@@ -125,10 +126,11 @@ class AsyncTransport:
 
     async def replies_to(self, call: Call[Any], timeout: float | None) -> Any:
         channel = await self.open()
+        options: dict[str, Any] = {"timeout": timeout, "metadata": self.endpoint.metadata}
         if call.more is None:
-            return channel.unary_stream(*call.method.stub)(call.request, timeout=timeout)
+            return channel.unary_stream(*call.method.stub)(call.request, **options)
         requests = _each_request(call.request, call.more, lambda: replies)
-        replies: Any = channel.stream_stream(*call.method.stub)(requests, timeout=timeout)
+        replies: Any = channel.stream_stream(*call.method.stub)(requests, **options)
         return replies
 
     async def close(self) -> None:
@@ -138,8 +140,9 @@ class AsyncTransport:
 
     async def _send(self, call: Call[Any]) -> Any:
         send: Any = (await self.open()).unary_unary(*call.method.stub)
+        timeout = deadline_for(call, self._timeout)
         try:
-            return await send(call.request, timeout=deadline_for(call, self._timeout))
+            return await send(call.request, timeout=timeout, metadata=self.endpoint.metadata)
         except grpc.RpcError as failure:
             raise error_from(failure, self.endpoint) from None
 

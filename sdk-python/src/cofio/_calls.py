@@ -39,7 +39,7 @@ if TYPE_CHECKING:
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 Yielded = TypeVar("Yielded", covariant=True)
-Carrier = TypeVar("Carrier", covariant=True)
+Carrier = TypeVar("Carrier", bound="Transport | AsyncTransport", covariant=True)
 
 REQUEST_BYTES = 64 << 20
 

@@ -7,7 +7,7 @@ import grpc
 
 from cofio import errors
 from cofio._calls import Call, methods
-from cofio._endpoint import Endpoint
+from cofio._endpoint import AnyEndpoint
 
 DEFAULT_TIMEOUT = 60.0
 
@@ -24,16 +24,14 @@ _CALLS = [
     # Not streams: gRPC's retry waits for ever on one whose daemon dies before its first reply.
     {"name": [{"service": m.service, "method": m.name} for m in methods().values() if m.streams]},
 ]
-OPTIONS = [
-    ("grpc.max_receive_message_length", -1),
-    ("grpc.service_config", json.dumps({"methodConfig": _CALLS})),
+OPTIONS = {
+    "grpc.max_receive_message_length": -1,
+    "grpc.service_config": json.dumps({"methodConfig": _CALLS}),
     # By default a client that found no daemon would not look again for up to two minutes.
-    ("grpc.initial_reconnect_backoff_ms", 100),
-    ("grpc.max_reconnect_backoff_ms", 100),
-    ("grpc.use_local_subchannel_pool", 1),
-    # The default is the socket's path, which strict HTTP/2 servers refuse.
-    ("grpc.default_authority", "localhost"),
-]
+    "grpc.initial_reconnect_backoff_ms": 100,
+    "grpc.max_reconnect_backoff_ms": 100,
+    "grpc.use_local_subchannel_pool": 1,
+}
 
 _ERRORS: dict[str, type[errors.CofioError]] = {
     "INVALID_ARGUMENT": errors.InvalidInput,
@@ -64,7 +62,7 @@ def closed() -> errors.Unavailable:
     return errors.Unavailable("this client is closed; connect again", "CLIENT_CLOSED")
 
 
-def error_from(failure: Any, endpoint: Endpoint) -> errors.CofioError:
+def error_from(failure: Any, endpoint: AnyEndpoint) -> errors.CofioError:
     code, message = failure.code(), failure.details()
     for key, value in failure.trailing_metadata() or ():
         if key == "grpc-status-details-bin":
@@ -78,7 +76,7 @@ def error_from(failure: Any, endpoint: Endpoint) -> errors.CofioError:
         message = "the daemon did not answer in time; see `cofio status`, or raise timeout="
         return errors.Unavailable(message, "TIMEOUT")
     if code in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED):
-        return endpoint.not_running()
+        return endpoint.not_running(message or "")
     if code is grpc.StatusCode.UNIMPLEMENTED:
         message = "the daemon is older than this SDK; upgrade it, then `cofio stop` and start it"
     return _ERRORS.get(code.name, errors.CofioError)(message, code.name)

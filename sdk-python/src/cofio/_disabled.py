@@ -46,6 +46,7 @@ def _answer(call: Call[Any]) -> dict[str, Any]:
 
 class _Nowhere(Transport):
     def __init__(self) -> None:
+        self.remote = False
         self._channel = None
 
     def single(self, call: Call[Result]) -> Result:

@@ -11,6 +11,7 @@ import time
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any, ClassVar
 
 from cofio._home import (
     ALREADY_RUNNING,
@@ -21,6 +22,7 @@ from cofio._home import (
     socket_at,
     socket_path,
 )
+from cofio._remote import RemoteEndpoint
 from cofio.errors import InvalidInput, PermissionDenied, Unavailable
 
 _START_SECONDS = 120
@@ -29,6 +31,11 @@ POLL_SECONDS = 0.02
 
 @dataclass(frozen=True)
 class Endpoint:
+    """A daemon on this machine, whose socket needs no token."""
+
+    remote: ClassVar[bool] = False
+    metadata: ClassVar[tuple[tuple[str, str], ...]] = ()
+
     home: Path
     socket: Path
 
@@ -37,18 +44,30 @@ class Endpoint:
         return cls(Path(home), socket_path(Path(home)))
 
     @classmethod
-    def find(cls, address: str | None = None) -> "Endpoint":
-        home = find_home()
-        if not (address := address or os.environ.get("COFIO_ADDRESS")):
-            return cls.of(home)
-        if (path := socket_at(address)) is None:
-            message = f"address: {address!r} is not a socket; use the form unix:///path/to/socket"
-            raise InvalidInput(message, "INVALID_FIELD", "address")
+    def find(
+        cls,
+        address: str | None = None,
+        token: str | None = None,
+        ca_file: str | os.PathLike[str] | None = None,
+    ) -> "AnyEndpoint":
+        home, address = find_home(), address or os.environ.get("COFIO_ADDRESS")
+        path = socket_at(address) if address else socket_path(home)
+        if path is None:
+            return RemoteEndpoint.at(home, str(address), token, ca_file)
+        if token is not None:
+            message = "token: would limit nothing on a socket, whose caller is an admin; give an "
+            raise InvalidInput(f"{message}address of the form host:port", "INVALID_FIELD", "token")
         return cls(home, path)
 
     @property
     def address(self) -> str:
         return address_of(self.socket)
+
+    def channel(self, api: Any, options: dict[str, Any]) -> Any:
+        """`api` is `grpc` or `grpc.aio`."""
+        # The default is the socket's path, which strict HTTP/2 servers refuse.
+        chosen = [*options.items(), ("grpc.default_authority", "localhost")]
+        return api.insecure_channel(self.address, chosen)
 
     def is_listening(self) -> bool:
         with socket.socket(socket.AF_UNIX) as probe:
@@ -65,7 +84,7 @@ class Endpoint:
                 ) from error
         return True
 
-    def not_running(self) -> Unavailable:
+    def not_running(self, details: str = "") -> Unavailable:
         return Unavailable(
             f"no Cofio daemon answers at {self.address}; run `cofio start`, or connect with "
             "start=True",
@@ -88,7 +107,7 @@ class Endpoint:
                 time.sleep(10 * POLL_SECONDS)
                 process, log_size = (process, log_size) if self.is_listening() else self._spawn(log)
             elif process.returncode is not None:
-                said = log.read_bytes()[log_size:].decode(errors="replace").strip()
+                said = logged_since(log, log_size).strip()
                 cause = said.rpartition("\n")[2].removeprefix("cofio: ") or f"see {log}"
                 raise Unavailable(f"the daemon could not start: {cause}", "START_FAILED")
             time.sleep(POLL_SECONDS)
@@ -120,6 +139,15 @@ class Endpoint:
         # Or it would linger as a zombie for as long as this program runs.
         threading.Thread(target=process.wait, name="cofio-reaper", daemon=True).start()
         return process, size
+
+
+AnyEndpoint = Endpoint | RemoteEndpoint
+
+
+def logged_since(log: Path, size: int) -> str:
+    """What a log has gained since it had this size. It may have been rotated meanwhile."""
+    said = log.read_bytes() if log.exists() else b""
+    return said[size if len(said) >= size else 0 :].decode(errors="replace")
 
 
 def _command() -> list[str]:

@@ -8,6 +8,8 @@ from urllib.parse import quote, unquote
 from cofio.errors import PermissionDenied
 
 LOG_FILE, LOCK_FILE = "daemon.log", "daemon.lock"
+#: The hook's record of the transcript lines that it has read.
+LEDGER_FILE = "hook.db"
 #: The exit status of a daemon that found another on its home.
 ALREADY_RUNNING = 3
 

@@ -23,9 +23,11 @@ class Place(NamedTuple):
     repository: bool = False
 
 
-def locate(path: str) -> Place:
-    """`path` is absolute, and leads through no symbolic link."""
-    folder = Path(path) if os.path.isdir(path) else Path(path).parent  # noqa: PTH112
+def locate(path: str | os.PathLike[str]) -> Place:
+    if not str(path).strip() or not os.path.exists(path):  # noqa: PTH110
+        raise InvalidInput(f"path: {path} does not exist", "INVALID_FIELD", "path")
+    real = Path(path).resolve()
+    folder = real if real.is_dir() else real.parent
     # Tools that have no workspace start in these, and some people keep their home in git.
     nobodys = Path.home().resolve(), Path("/")
     # Path.exists raises in a folder that may not be entered.

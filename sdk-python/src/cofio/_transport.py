@@ -8,7 +8,7 @@ import grpc
 
 from cofio._calls import Call, Result, Steps, Yielded, turn_page
 from cofio._channel import OPTIONS, check_timeout, closed, deadline_for, error_from
-from cofio._endpoint import Endpoint
+from cofio._endpoint import AnyEndpoint
 from cofio.errors import InvalidInput
 
 
@@ -36,10 +36,11 @@ class Stream(Generic[Yielded]):
 
 
 class Transport:
-    def __init__(self, endpoint: Endpoint, timeout: float | None) -> None:
+    def __init__(self, endpoint: AnyEndpoint, timeout: float | None) -> None:
+        self.remote = endpoint.remote
         self._endpoint = endpoint
         self._timeout = check_timeout(timeout)
-        self._channel: grpc.Channel | None = grpc.insecure_channel(endpoint.address, OPTIONS)
+        self._channel: grpc.Channel | None = endpoint.channel(grpc, OPTIONS)
 
     def single(self, call: Call[Result]) -> Result:
         return call.read(self._send(call))
@@ -93,17 +94,19 @@ class Transport:
         return self._channel
 
     def _replies_to(self, call: Call[Any], timeout: float | None) -> Any:
+        options: dict[str, Any] = {"timeout": timeout, "metadata": self._endpoint.metadata}
         if call.more is None:
-            return self._open().unary_stream(*call.method.stub)(call.request, timeout=timeout)
+            return self._open().unary_stream(*call.method.stub)(call.request, **options)
         if not isinstance(call.more, Iterator):
             raise InvalidInput("an async iterable needs the client of cofio.aio", "INVALID_FIELD")
         requests = chain([call.request], call.more)
-        return self._open().stream_stream(*call.method.stub)(requests, timeout=timeout)
+        return self._open().stream_stream(*call.method.stub)(requests, **options)
 
     def _send(self, call: Call[Any]) -> Any:
         send: Any = self._open().unary_unary(*call.method.stub)
+        timeout = deadline_for(call, self._timeout)
         try:
-            return send(call.request, timeout=deadline_for(call, self._timeout))
+            return send(call.request, timeout=timeout, metadata=self._endpoint.metadata)
         except grpc.RpcError as failure:
             raise error_from(failure, self._endpoint) from None
 

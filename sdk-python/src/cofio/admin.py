@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 from functools import partial
 
-from cofio._calls import Bound, Call, Carrier, gathered, single
+from cofio._calls import Call, Carrier, gathered, single
 from cofio._decoding import decode, each, nothing, one
 from cofio.results import Compaction, DaemonStatus, NewToken, Settings, Switches, Token, User
+from cofio.store import StoreAdmin
 
 _SWITCHES = one(Switches, "switches")
 
 
-class Admin(Bound[Carrier]):
+class Admin(StoreAdmin[Carrier]):
     @single
     def status(self) -> Call[DaemonStatus]:
         return self._call("GetStatus", partial(decode, DaemonStatus))
@@ -111,6 +112,6 @@ class Admin(Bound[Carrier]):
         return self._call("RevokeToken", one(Token, "token"), name=name, request_id=request_id)
 
     @single
-    def shutdown(self) -> Call[None]:
-        """Asks the daemon to finish the calls under way, and stop."""
-        return self._call("Shutdown", nothing)
+    def shutdown(self, *, restart: bool = False) -> Call[None]:
+        """Asks the daemon to finish the calls under way, and stop or start again."""
+        return self._call("Shutdown", nothing, restart=restart)

@@ -2,6 +2,7 @@
 
 from collections.abc import Generator
 from functools import partial
+from os import PathLike
 from typing import Any, Self, Unpack
 
 from cofio._async_transport import AsyncStream, AsyncTransport
@@ -33,10 +34,12 @@ class Client(Memories[AsyncTransport]):
 def connect(
     *,
     address: str | None = None,
+    token: str | None = None,
+    ca_file: str | PathLike[str] | None = None,
     timeout: float | None = None,
     start: bool = False,
     **identity: Unpack[Identity],
 ) -> Client:
     """Like `cofio.connect`. It reaches the daemon when it is awaited, entered or first used."""
-    caller, endpoint = caller_for(identity), Endpoint.find(address)
+    caller, endpoint = caller_for(identity), Endpoint.find(address, token, ca_file)
     return Client(AsyncTransport(endpoint, timeout, partial(reach, endpoint, start=start)), caller)

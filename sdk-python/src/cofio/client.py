@@ -2,9 +2,10 @@
 
 import time
 from collections.abc import Callable
+from os import PathLike
 from typing import Self, Unpack
 
-from cofio._endpoint import POLL_SECONDS, Endpoint
+from cofio._endpoint import POLL_SECONDS, AnyEndpoint, Endpoint
 from cofio._identity import caller_for
 from cofio._transport import Transport
 from cofio.admin import Admin
@@ -35,22 +36,27 @@ class Client(Memories[Transport]):
 def connect(
     *,
     address: str | None = None,
+    token: str | None = None,
+    ca_file: str | PathLike[str] | None = None,
     timeout: float | None = None,
     start: bool = False,
     **identity: Unpack[Identity],
 ) -> Client:
     """Connects to the daemon at `address`, else at COFIO_ADDRESS, else to that of the home.
 
+    A `host:port` needs a `token`, else COFIO_TOKEN or COFIO_TOKEN_FILE. `ca_file`, else
+    COFIO_CA_FILE, holds the authority that signed the daemon's certificate.
+
     With `start`, an installed daemon is started if none runs. `timeout` is in seconds a call:
     by default it is 60, and batches take as long as they need.
     """
-    caller, endpoint = caller_for(identity), Endpoint.find(address)
+    caller, endpoint = caller_for(identity), Endpoint.find(address, token, ca_file)
     reach(endpoint, start=start)
     return Client(Transport(endpoint, timeout), caller)
 
 
 def reach(
-    endpoint: Endpoint, *, start: bool, watch: Callable[[EncoderStatus], None] | None = None
+    endpoint: AnyEndpoint, *, start: bool, watch: Callable[[EncoderStatus], None] | None = None
 ) -> None:
     """Makes sure that a daemon listens. One started here is given time to load its model."""
     if endpoint.is_listening():
@@ -63,6 +69,14 @@ def reach(
         _wait_for_encoder(Admin(transport, Caller()), watch)
     finally:
         transport.close()
+
+
+def stop(client: Client) -> None:
+    """Stops the client's daemon. On a socket, it returns when the home is free."""
+    status = client.admin.status()
+    client.admin.shutdown()
+    if status.token is None:
+        Endpoint.of(status.home).wait_until_stopped()
 
 
 def _wait_for_encoder(

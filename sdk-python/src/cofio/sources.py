@@ -8,8 +8,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from cofio._calls import Bound, Call, Carrier, gathered, single
+from cofio._calls import Bound, Call, Carrier, Steps, gathered, single, stepped
 from cofio._decoding import decode, each, one
+from cofio._projects import Place, locate
 from cofio.enums import FileState, FolderState
 from cofio.results import Receipt
 
@@ -110,10 +111,17 @@ class Sources(Bound[Carrier]):
         """Returns when memory has caught up with what the folders hold now."""
         return self._call("SyncFolders", _FOLDERS, long=True)
 
-    @single
-    def project_of(self, path: str | PathLike[str]) -> Call[Project]:
+    @stepped
+    def project_of(self, path: str | PathLike[str]) -> Steps[Project]:
         """The project that all of Cofio's tools use there. A repository's worktrees share one."""
-        return self._call("FindProject", partial(decode, Project), path=_absolute(path))
+        read, path = partial(decode, Project), _absolute(path)
+        if not self._transport.remote:
+            project: Project = yield self._call("FindProject", read, path=path)
+            return project
+        # The folder is on this machine, and the daemon may be on another.
+        place: Place = yield partial(locate, path)
+        named = place.names and (yield self._call("FindProject", read, names=place.names))
+        return Project(named.name if named else None, place.root, place.repository)
 
 
 def _absolute(path: Any) -> Any:

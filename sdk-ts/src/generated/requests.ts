@@ -238,6 +238,12 @@ export interface SetSwitchesRequest extends a.CallOptions {
 export interface CompactRequest extends a.CallOptions {
 }
 
+export interface CreateBackupRequest extends a.CallOptions {
+}
+
+export interface CheckStoreRequest extends a.CallOptions {
+}
+
 /** The request of CreateToken. An admin's token takes only a name and the role. */
 export interface CreateTokenRequest extends a.CallOptions {
   /** A retry makes no second token. It is refused, since the secret cannot be shown again. */
@@ -273,6 +279,8 @@ export interface RevokeTokenRequest extends a.CallOptions {
 }
 
 export interface ShutdownRequest extends a.CallOptions {
+  /** Start again as the same process, with the settings as they are now. Refused if they are invalid. */
+  restart?: boolean | undefined;
 }
 
 export interface SearchRequest extends a.CallOptions {

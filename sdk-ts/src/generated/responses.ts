@@ -14,6 +14,8 @@ export interface Responses {
   ListOperations: ListOperationsResponse;
   SetSwitches: SetSwitchesResponse;
   Compact: r.Compaction;
+  CreateBackup: CreateBackupResponse;
+  CheckStore: r.StoreCheck;
   CreateToken: r.NewToken;
   ListTokens: ListTokensResponse;
   RevokeToken: RevokeTokenResponse;
@@ -153,6 +155,13 @@ export interface ListOperationsResponse {
 export interface SetSwitchesResponse {
   /** All of them, as they are now. */
   readonly switches: r.Switches;
+}
+
+export interface CreateBackupResponse {
+  /** The next part of the file. */
+  readonly data: Uint8Array;
+  /** What it holds, and how far it has come. */
+  readonly report: r.BackupReport;
 }
 
 export interface ListTokensResponse {

@@ -64,6 +64,13 @@ export interface Compaction {
   readonly bytesAfter: number;
 }
 
+export interface StoreCheck {
+  /** How many rows were read, in the tables that are sound. */
+  readonly rows: number;
+  /** What is wrong, each with its fix. Empty when all is well. */
+  readonly problems: string[];
+}
+
 export interface NewToken {
   /** As ListTokens gives it. */
   readonly token: Token;
@@ -337,6 +344,22 @@ export interface Operation {
   readonly scheduled: boolean;
   /** It has been taken back. */
   readonly undone: boolean;
+}
+
+/** What a backup holds. */
+export interface BackupReport {
+  /** It has every write up to this revision, and none after it. */
+  readonly revision: number;
+  /** When it was begun. */
+  readonly createdAt: Date;
+  /** Whether it opens only with the store's key. */
+  readonly encrypted: boolean;
+  /** Of all owners, in any status, with entities and relations. */
+  readonly memories: number;
+  /** The rows written so far, of all tables. */
+  readonly done: number;
+  /** And of how many. */
+  readonly total: number;
 }
 
 /** A memory that matches a query. */

@@ -1,5 +1,6 @@
 """`cofio connect`."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -40,6 +41,11 @@ def connect(tool: str, remove: bool, yes: bool, user_id: str, as_json: bool) -> 
         said = f"{'Disconnected' if remove else 'Connected'} {title}. Restart it if it is open."
     else:
         said = f"{title} is {'not' if remove else 'already'} connected."
+    if launch and os.environ.get("COFIO_TOKEN") and "COFIO_TOKEN_FILE" not in launch.env:
+        note(
+            f"Your token is not written there, and {title} may not see COFIO_TOKEN. Put it in a "
+            "file, name that in COFIO_TOKEN_FILE, and run this again."
+        )
     changes = [{"path": str(file.path), "diff": diff} for file, diff in diffs.items()]
     report(as_json, {"tool": tool, "connected": not remove, "changes": changes}, said)
 

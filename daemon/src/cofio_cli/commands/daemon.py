@@ -1,17 +1,21 @@
-"""`cofio start`, `stop`, `pause`, `resume`, `status` and `config`."""
+"""`cofio start`, `stop`, `restart`, `pause`, `resume`, `status` and `config`."""
 
 import json
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from click import command
 
 import cofio
 from cofio._endpoint import Endpoint
-from cofio_cli import options
+from cofio.client import stop as stop_daemon
+from cofio_cli import local_daemon, options
 from cofio_cli.connecting import Caller, working
 from cofio_cli.output import report, table
+
+# JSON has them all.
+_MOST_LATENCIES = 8
 
 
 @command
@@ -24,15 +28,22 @@ def start(as_json: bool) -> None:
 @command
 @options.as_json
 def stop(as_json: bool) -> None:
-    """Stop the daemon, once the calls under way have finished."""
+    """Stop the daemon. The calls under way get five seconds to finish."""
     endpoint = Endpoint.find()
     if running := endpoint.is_listening():
         with working("Stopping the daemon"), cofio.connect() as client:
-            home = client.admin.status().home
-            client.admin.shutdown()
-            Endpoint.of(home).wait_until_stopped()
+            stop_daemon(client)
     said = "Stopped." if running else "The daemon is not running."
     report(as_json, {"running": False, "was_running": running}, said)
+
+
+@command
+@options.as_json
+def restart(as_json: bool) -> None:
+    """Start the daemon again, so that it reads its settings."""
+    with working("Restarting the daemon"):
+        status = local_daemon.restart()
+    _report_status(status, as_json)
 
 
 @command
@@ -57,7 +68,9 @@ def status(as_json: bool) -> None:
     endpoint = Endpoint.find()
     if not endpoint.is_listening():
         where = {"running": False, "home": str(endpoint.home), "address": endpoint.address}
-        report(as_json, where, "The daemon is not running. Start it with `cofio start`.")
+        said = "The daemon is not running. Start it with `cofio start`."
+        there = f"No daemon answers at {endpoint.address}."
+        report(as_json, where, there if endpoint.remote else said)
         sys.exit(1)
     _report_status(cofio.connect().admin.status(), as_json)
 
@@ -79,19 +92,38 @@ def _report_status(daemon: cofio.DaemonStatus, as_json: bool) -> None:
     switches = daemon.switches
     daily = {"decay": switches.scheduled_decay, "consolidation": switches.scheduled_consolidation}
     facts = {
-        "process": daemon.pid,
+        "process": daemon.pid or None,
         "since": daemon.started_at,
         "home": daemon.home,
         "address": daemon.address,
+        "tcp": daemon.tcp_address,
+        "token": daemon.token and f"{daemon.token.name} ({daemon.token.role})",
         "model": f"{encoder.model} ({state})",
         "daily": [name for name, on in daily.items() if on],
         "files to index": daemon.pending_files or None,
         "to embed": daemon.pending_embeddings or None,
+        "to flush": daemon.pending_writes or None,
+        "jobs": daemon.pending_jobs or None,
+        "queues": list(map(_depth, daemon.queues)),
     }
     warnings = [f"Warning: {warning.message}" for warning in daemon.warnings]
     paused = ", but paused: run `cofio resume` to index and learn again" * switches.paused
-    lines = [f"Cofio {daemon.version} is running{paused}.", *table(facts), *warnings]
+    lines = [f"Cofio {daemon.version} is running{paused}.", *table(facts)]
+    lines += [*_latencies(daemon.latencies[:_MOST_LATENCIES]), *warnings]
     report(as_json, {"running": True, **vars(daemon)}, lines)
+
+
+def _depth(queue: cofio.Queue) -> str:
+    refused = f" ({queue.refused:,} refused)" if queue.refused else ""
+    return f"{queue.name} {queue.depth}/{queue.limit}{refused}"
+
+
+def _latencies(latencies: Sequence[cofio.Latency]) -> Iterator[str]:
+    if latencies:
+        width = max(len(each.rpc) for each in latencies)
+        yield f"\n{'':<{width}} {'calls':>9} {'median ms':>10} {'95th ms':>10}"
+        for each in latencies:
+            yield f"{each.rpc:<{width}} {each.calls:>9,} {each.p50_ms:>10.1f} {each.p95_ms:>10.1f}"
 
 
 def _toml(values: Mapping[str, Any]) -> Iterator[str]:

@@ -12,7 +12,7 @@ from cofio._home import LOG_FILE, find_home
 from cofio_cli import options
 from cofio_cli.connecting import working
 from cofio_cli.output import report, table
-from cofio_packaging.files import VARIABLES_FILE
+from cofio_packaging.variables import read_variables, variables_file
 
 
 @group
@@ -62,9 +62,8 @@ def _working(what: str) -> Iterator[None]:
 def _key_warnings(home: Path) -> Iterator[str]:
     with cofio.connect(address=Endpoint.of(home).address) as client:
         name = client.admin.settings().values.get("language_model", {}).get("api_key_env")
-    path = Path.home() / VARIABLES_FILE
-    lines = path.read_text("utf-8", "replace").splitlines() if path.exists() else []
-    if name and not any(line.startswith(f"{name}=") for line in lines):
+    if name and name not in read_variables():
+        path = variables_file()
         yield (
             f"The language model needs {name}, and a service does not see your shell's variables. "
             f"Put a line {name}=... in {path}, which only you should be able to read, and run "

@@ -9,10 +9,9 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 
-from cofio._home import find_home
+from cofio._home import LEDGER_FILE, find_home
 from cofio_cli.hook.event import HookError
 
-_FILE = "hook.db"
 _BUSY_SECONDS = 30
 
 
@@ -40,7 +39,7 @@ class Ledger:
 @contextmanager
 def ledger_of(user_id: str) -> Iterator[Ledger]:
     (home := find_home()).mkdir(mode=0o700, parents=True, exist_ok=True)
-    (path := home / _FILE).touch(mode=0o600)
+    (path := home / LEDGER_FILE).touch(mode=0o600)
     try:
         with closing(sqlite3.connect(path, timeout=_BUSY_SECONDS)) as database:
             database.execute("CREATE TABLE IF NOT EXISTS settled (id INTEGER PRIMARY KEY)")

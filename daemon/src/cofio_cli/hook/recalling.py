@@ -4,7 +4,7 @@ from typing import Any
 
 import grpc
 
-from cofio._endpoint import Endpoint
+from cofio._endpoint import AnyEndpoint
 from cofio.v1.admin_pb2 import GetStatusRequest, GetStatusResponse
 from cofio.v1.recall_pb2 import RecallRequest, RecallResponse
 from cofio.v1.sources_pb2 import FindProjectRequest, FindProjectResponse
@@ -17,23 +17,24 @@ _END_CHARS = 1000
 
 
 def recall(
-    endpoint: Endpoint, event: Event, user_id: str, project: str | None, *, with_brief: bool
+    endpoint: AnyEndpoint, event: Event, user_id: str, project: str | None, *, with_brief: bool
 ) -> str | None:
     """What to add to the conversation. None while Cofio is paused."""
-    options = [("grpc.max_receive_message_length", -1)]
-    channel = grpc.insecure_channel(endpoint.address, options)
+    channel = endpoint.channel(grpc, {"grpc.max_receive_message_length": -1})
 
     def call(method: str, request: Any, response: Any) -> Any:
         stub = f"/cofio.v1.{method}", type(request).SerializeToString, response.FromString
         try:
-            return channel.unary_unary(*stub)(request)
+            return channel.unary_unary(*stub)(request, metadata=endpoint.metadata)
         except grpc.RpcError as failure:
+            if endpoint.remote and failure.code() is grpc.StatusCode.UNAVAILABLE:
+                raise endpoint.not_running(failure.details() or "") from None
             raise HookError(f"{method} failed: {failure.details()}") from None
 
     if call("AdminService/GetStatus", GetStatusRequest(), GetStatusResponse).switches.paused:
         return None
-    if project is None:
-        where = FindProjectRequest(caller=Caller(user_id=user_id), path=str(event.workspace))
+    if project is None and (place := _place_of(event, remote=endpoint.remote)):
+        where = FindProjectRequest(caller=Caller(user_id=user_id), **place)
         project = call("SourceService/FindProject", where, FindProjectResponse).name or None
     asked: list[dict[str, Any]] = [{}] if with_brief else []
     if query := _query_of(event.prompt):
@@ -42,6 +43,15 @@ def recall(
     requests = (RecallRequest(caller=caller, session_id=event.session_id, **each) for each in asked)
     blocks = (call("RecallService/Recall", request, RecallResponse).text for request in requests)
     return "\n".join(filter(None, blocks))
+
+
+def _place_of(event: Event, *, remote: bool) -> dict[str, Any] | None:
+    """As `Sources.project_of` asks for it."""
+    if not remote:
+        return {"path": str(event.workspace)}
+    from cofio._projects import locate
+
+    return {"names": names} if (names := locate(event.workspace).names) else None
 
 
 def _query_of(prompt: str) -> str:

@@ -103,7 +103,7 @@ def _recall(event: Event, options: Namespace, deadline: float) -> None:
         from cofio.client import reach
 
         reach(endpoint, start=True)
-    elif endpoint.is_listening():
+    elif endpoint.remote or endpoint.is_listening():
         threading.Timer(deadline - time.monotonic(), _give_up, [event, options.user]).start()
     else:
         _detach(event, f"--user={options.user}", _ASK_IF_PAUSED)

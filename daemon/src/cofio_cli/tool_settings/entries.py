@@ -11,7 +11,7 @@ from cofio_cli.tool_settings.document import Document, Place, Unfit
 from cofio_packaging.launch import client_variables, program
 
 _NAME = "cofio"
-_VARIABLES = ("COFIO_HOME", "COFIO_ADDRESS")
+_VARIABLES = ("COFIO_HOME", "COFIO_ADDRESS", "COFIO_TOKEN_FILE", "COFIO_CA_FILE")
 _OWN_HOOK = re.compile(
     r"(COFIO_\w+=\S* )*(\S*/)?(cofio|\S+( -P)? -m cofio_cli) hook( [^\s;&|<>]+)*"
 )

@@ -1,7 +1,6 @@
 """The one list of warnings that every surface shows."""
 
 import logging
-import traceback
 from dataclasses import dataclass
 
 from cofio_daemon.domain.errors import Refusal
@@ -16,12 +15,11 @@ class HealthWarning:
 
 
 def cause_of(error: Exception) -> str:
-    """For a warning. A bug is logged without its message, which may quote a memory."""
+    """For a warning. A bug's own message is left out, since it may quote a memory."""
     if isinstance(error, Refusal):
         return str(error)
-    name = type(error).__name__
-    log.error("Work failed with %s:\n%s", name, "".join(traceback.format_tb(error.__traceback__)))
-    return f"{name}, which is a bug; see the log"
+    log.error("Work failed", exc_info=error)
+    return f"{type(error).__name__}, which is a bug; see the log"
 
 
 class Health:

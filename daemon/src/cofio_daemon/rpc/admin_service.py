@@ -25,14 +25,13 @@ from cofio_daemon.rpc.gate import BEARER
 from cofio_daemon.rpc.listeners import Listeners
 from cofio_daemon.rpc.operations import answer
 from cofio_daemon.rpc.requests import arguments, paging_of, request_of
-from cofio_daemon.rpc.upkeep_service import UpkeepService
+from cofio_daemon.rpc.store_service import StoreService
 from cofio_daemon.settings import SETTINGS_FILE, Settings
 from cofio_daemon.write.aliasing import alias_source
 
 
 @dataclass(frozen=True)
-class AdminService(UpkeepService):
-    home: Path
+class AdminService(StoreService):
     listeners: Listeners
     tokens: Tokens
     started_at: datetime
@@ -41,11 +40,12 @@ class AdminService(UpkeepService):
     presenter: Presenter
     pending_jobs: Callable[[], int]
     pending_files: Callable[[], int]
-    stop: Callable[[], None]
+    #: Is told whether to start again.
+    stop: Callable[[bool], None]
 
     async def GetStatus(self, request: pb.GetStatusRequest, _: Context) -> pb.GetStatusResponse:
         token = BEARER.get()
-        status = {
+        status: dict[str, Any] = {
             "version": __version__,
             "tcp_address": self.listeners.tcp_address,
             "token": None if token is UNLIMITED else token,
@@ -121,7 +121,9 @@ class AdminService(UpkeepService):
         return answer(request, token)
 
     async def Shutdown(self, request: pb.ShutdownRequest, _: Context) -> pb.ShutdownResponse:
-        self.stop()
+        if request.restart:
+            self.settings_on_disk()
+        self.stop(request.restart)
         return pb.ShutdownResponse()
 
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import traceback
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
 from concurrent.futures import Future
 from functools import partial, wraps
@@ -103,7 +102,7 @@ async def abort(context: Context, error: Exception) -> NoReturn:
 
 
 def _unexpected(error: Exception) -> Refusal:
+    log.error("A call failed", exc_info=error)
     # Without its message, which may quote a memory or a query.
-    name, frames = type(error).__name__, "".join(traceback.format_tb(error.__traceback__))
-    log.error("A call failed with %s:\n%s", name, frames)
+    name = type(error).__name__
     return Refusal(Reason.INTERNAL, f"the daemon failed with {name}, which is a bug; see its log")

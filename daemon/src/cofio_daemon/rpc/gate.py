@@ -7,13 +7,14 @@ from contextlib import aclosing, contextmanager, nullcontext
 from contextvars import ContextVar
 from functools import partial
 from inspect import isasyncgen
+from itertools import chain
 from typing import Any
 
 import grpc
 
 from cofio_daemon.access.tokens import Tokens
 from cofio_daemon.domain.errors import Reason, Refusal
-from cofio_daemon.domain.tokens import UNLIMITED, Role, Token, revoked
+from cofio_daemon.domain.tokens import UNLIMITED, Role, Token
 from cofio_daemon.rpc import queues, roles
 from cofio_daemon.rpc.answering import Context, abort
 from cofio_daemon.rpc.latencies import Latencies
@@ -37,6 +38,7 @@ class Calls:
 
     def __init__(self, tokens: Tokens) -> None:
         self.latencies = Latencies()
+        self._stopping = False
         self._open: dict[str, set[asyncio.Task[Any]]] = {}
         loop = asyncio.get_running_loop()
 
@@ -58,16 +60,23 @@ class Calls:
         try:
             yield
         except asyncio.CancelledError:
-            if task is None or not token.ended.is_set():
+            if task is None or not (token.ended.is_set() or self._stopping):
                 raise
             task.uncancel()
-            raise revoked() from None
+            token.check_in_force()
+            message = "the daemon is stopping, and cut this call short; send it again later"
+            raise Refusal(Reason.SHUTTING_DOWN, message) from None
         finally:
             tasks -= ours
 
     async def finished(self) -> None:
-        while tasks := [task for tasks in self._open.values() for task in tasks]:
+        while tasks := [*chain(*self._open.values())]:
             await asyncio.wait(tasks)
+
+    def end_all(self) -> None:
+        self._stopping = True
+        for task in chain(*self._open.values()):
+            task.cancel()
 
     def _end(self, token: Token) -> None:
         for task in self._open.get(token.id, ()):

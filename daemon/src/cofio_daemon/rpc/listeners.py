@@ -81,9 +81,11 @@ class Listeners:
 
     async def close(self, grace: float) -> None:
         """Takes no more calls, and gives those under way this long to end."""
-        stopping = [asyncio.create_task(server.stop(grace)) for server in self._servers]
+        longest = grace + _LAST_REPLIES_SECONDS
+        stopping = [asyncio.create_task(server.stop(longest)) for server in self._servers]
         with suppress(TimeoutError):
             await asyncio.wait_for(self.calls.finished(), grace)
+        self.calls.end_all()
         # gRPC would also wait for each idle client to hang up, which a blocked one does not.
         await asyncio.wait(stopping, timeout=_LAST_REPLIES_SECONDS)
         await asyncio.gather(*stopping, *(server.stop(0) for server in self._servers))

@@ -2,10 +2,10 @@
 
 import asyncio
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import copy_context
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from cofio_daemon.domain.errors import Reason, Refusal
 from cofio_daemon.domain.limits import MIB
@@ -13,6 +13,7 @@ from cofio_daemon.domain.limits import MIB
 Done = TypeVar("Done")
 
 _CALLS, _BYTES = 1024, 512 * MIB
+_LAST_WORK_SECONDS = 2
 
 
 class Queue:
@@ -55,20 +56,27 @@ class Pool(Queue):
 
     def __init__(self, name: str, threads: int) -> None:
         super().__init__(name)
-        self.executor = ThreadPoolExecutor(threads, f"cofio-{name}")
+        self._executor = ThreadPoolExecutor(threads, f"cofio-{name}")
         # Work waits here, since in the executor it would stay after its caller has gone.
         self._free = asyncio.Semaphore(threads)
+        #: The work that goes on though its caller has gone.
+        self.abandoned: set[Future[Any]] = set()
 
     async def run(self, work: Callable[[], Done]) -> Done:
         await self._free.acquire()
-        loop, future = asyncio.get_running_loop(), self.executor.submit(copy_context().run, work)
+        loop, future = asyncio.get_running_loop(), self._executor.submit(copy_context().run, work)
         try:
             return await asyncio.wrap_future(future)
         finally:
             if future.done():
                 self._free.release()
             else:
-                future.add_done_callback(lambda _: loop.call_soon_threadsafe(self._free.release))
+                self.abandoned.add(future)
+                future.add_done_callback(lambda _: loop.call_soon_threadsafe(self._release, future))
+
+    def _release(self, future: Future[Any]) -> None:
+        self.abandoned.remove(future)
+        self._free.release()
 
 
 # Three pools, so that a queue of writes holds up no read, and a batch no single save.
@@ -80,6 +88,6 @@ ALL = READS, WRITES, LONG, STREAMS, IMPORTS
 
 
 def finish_work() -> None:
-    """Waits for the methods that are running, also those whose callers have gone."""
-    for pool in (READS, WRITES, LONG):
-        pool.executor.shutdown(cancel_futures=True)
+    """At a stop, once no call is left. Work that outlasts this ends as it would in a crash."""
+    # Not for ever: a call to a language model cannot be interrupted.
+    wait(READS.abandoned | WRITES.abandoned | LONG.abandoned, _LAST_WORK_SECONDS)

@@ -96,7 +96,7 @@ class RecallService:
             request = await anext(others, None)
 
     def _may_look_up(self, caller: Caller, path: str | None) -> bool:
-        """An absolute path is resolved on the disk. A token may name only a file that is watched."""
+        """An absolute path is resolved on the disk, so a token may name only a watched file."""
         if caller.token.is_admin or not path or not path.startswith("/"):
             return True
         return any(self._writer.watched.record(owner, path) for owner in caller.owners)
@@ -115,7 +115,8 @@ def question_of(
 
 
 def occasion_of(request: pb.RecallRequest, caller: Caller) -> Occasion:
-    options = given(request) | {"preview": request.preview or not caller.leaves_traces}
+    options = given(request)
+    options["preview"] = request.preview or not caller.leaves_traces
     return Occasion(**{k: v for k, v in options.items() if k in _OCCASION})
 
 

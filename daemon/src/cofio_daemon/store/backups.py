@@ -9,9 +9,11 @@ import sqlite3
 import zipfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from datetime import datetime
+from itertools import repeat
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import pyarrow as pa
 from pydantic import BaseModel, ValidationError
@@ -21,10 +23,22 @@ from cofio_daemon.domain.limits import MIB
 from cofio_daemon.store.cipher import Altered, Cipher
 from cofio_daemon.store.scanning import Scanner
 from cofio_daemon.store.stamp import FORMAT, check_format
-from cofio_daemon.store.tables import TABLES, Table
+from cofio_daemon.store.store import Store
+from cofio_daemon.store.tables import MEMORIES, TABLES, Table
 
 _MANIFEST, _PROOF, _LEDGER = "manifest.json", "manifest.proof", "hook.db"
 _PACKED = pa.ipc.IpcWriteOptions(compression="zstd")
+
+
+@dataclass(frozen=True)
+class BackupReport:
+    revision: int
+    created_at: datetime
+    encrypted: bool
+    memories: int
+    #: Rows, of all tables.
+    done: int
+    total: int
 
 
 class _Format(BaseModel):
@@ -39,31 +53,37 @@ class Manifest(_Format):
     #: The SHA-256 of each other file of the zip, as it lies there.
     parts: dict[str, str]
 
+    def report(self, done: int | None = None) -> BackupReport:
+        total = sum(self.rows.values())
+        return BackupReport(
+            revision=self.revision,
+            created_at=self.created_at,
+            encrypted=self.key_id is not None,
+            memories=self.rows[MEMORIES.name],
+            done=total if done is None else done,
+            total=total,
+        )
 
-class Written(NamedTuple):
-    data: bytes
-    #: Rows, of all tables.
-    done: int
-    total: int
 
+def write_backup(store: Store, now: datetime, ledger: Path) -> Iterator[tuple[bytes, BackupReport]]:
+    """The store must keep its versions meanwhile.
 
-def write_backup(tables: Scanner, revision: int, now: datetime, ledger: Path) -> Iterator[Written]:
-    """`ledger` is the hook's. Without it, a transcript would bring back what was erased."""
-    cipher, pipe = tables.layout.cipher, _Pipe()
+    `ledger` is the hook's. Without it, a transcript would bring back what was erased.
+    """
+    (tables, revision), cipher, pipe, done = store.snapshot(), store.cipher, _Pipe(), 0
     rows = {table.name: tables.count(table) for table in TABLES}
     manifest = Manifest(
         format=FORMAT, revision=revision, created_at=now, key_id=cipher.key_id, rows=rows, parts={}
     )
-    done, total = 0, sum(rows.values())
     with zipfile.ZipFile(pipe, "w") as archive:
         for name, data, count in _parts(tables, ledger):
             archive.writestr(name, sealed := cipher.seal(data, name.encode()))
             manifest.parts[name] = hashlib.sha256(sealed).hexdigest()
             done += count
-            yield from (Written(piece, done, total) for piece in pipe.drained())
+            yield from zip(pipe.drained(), repeat(manifest.report(done)))
         archive.writestr(_MANIFEST, text := manifest.model_dump_json(indent=1).encode())
         archive.writestr(_PROOF, cipher.seal(hashlib.sha256(text).digest(), _PROOF.encode()))
-    yield from (Written(piece, done, total) for piece in pipe.drained())
+    yield from zip(pipe.drained(), repeat(manifest.report()))
 
 
 class Backup:

@@ -41,10 +41,14 @@ def stage(backup: Backup, home: Path, cipher: Cipher) -> None:
     sync_folder(home)
 
 
+def is_staged(home: Path) -> bool:
+    return (home / _READY).exists()
+
+
 def unstage(home: Path) -> None:
     # By way of the other name, so that no half of a store is ever taken for ready.
     shutil.rmtree(home / _BUILDING, ignore_errors=True)
-    if (home / _READY).exists():
+    if is_staged(home):
         shutil.rmtree((home / _READY).rename(home / _BUILDING))
 
 
@@ -60,13 +64,9 @@ def swap_in(home: Path, now: datetime, health: Health) -> None:
             current.rename(tempfile.mkdtemp(prefix=f"{_REPLACED}{now:%Y-%m-%d}-", dir=home))
         ready.rename(current)
         sync_folder(home)
-    if replaced := replaced_stores(home):
+    if replaced := sorted(home.glob(f"{_REPLACED}*")):
         health.warn(
             "store_replaced",
             f"A restore has set the earlier store aside, in {' and '.join(map(str, replaced))}. "
-            "No erasure reaches it there: delete it once you are sure, and restart the daemon.",
+            "No erasure reaches it there: delete it once you are sure, and run `cofio restart`.",
         )
-
-
-def replaced_stores(home: Path) -> list[Path]:
-    return sorted(home.glob(f"{_REPLACED}*"))

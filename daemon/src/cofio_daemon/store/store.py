@@ -22,7 +22,6 @@ from cofio_daemon.store.chores import Chores
 from cofio_daemon.store.journal import Answered
 from cofio_daemon.store.opening import REDO, open_store
 from cofio_daemon.store.place import STORE_FOLDER, Disk
-from cofio_daemon.store.restoring import swap_in
 from cofio_daemon.store.scanning import Scanner
 from cofio_daemon.store.tables import MEMORIES, RECALLS, TABLES, VECTORS, Row, Table
 
@@ -41,7 +40,6 @@ class Store:
         self._disk = Disk(home / STORE_FOLDER)
         self._waiting = Change()
         self.pending_writes = 0
-        swap_in(home, clock(), health)
         with ExitStack() as opened:
             self.journal, self._lance = open_store(home, settings, health, opened)
             for change in self.journal.unflushed():

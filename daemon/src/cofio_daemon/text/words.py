@@ -10,6 +10,9 @@ import Stemmer
 
 from cofio_daemon.text.english import IRREGULAR_FORMS, STOP_WORDS
 
+#: Its releases differ in some stems.
+STEMMER = f"Snowball {Stemmer.version()}"
+
 # Scripts that put no space between words, or (Hangul) glue particles to them.
 _UNSPACED = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _EMOJI = r"\u2600-\u27bf\U0001f300-\U0001faff"

@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Future
 
 from cofio_daemon.domain import limits
 from cofio_daemon.domain.caller import Caller
 from cofio_daemon.domain.clock import Clock
+from cofio_daemon.domain.errors import Reason, Refusal
 from cofio_daemon.domain.events import EventType
 from cofio_daemon.domain.memory import Memory
 from cofio_daemon.encoder.loader import FIRST_START_SECONDS
@@ -24,6 +26,9 @@ from cofio_daemon.write.retries import Request
 from cofio_daemon.write.transaction import Consequence, Transaction
 
 Decide = Callable[[Transaction], Result]
+
+#: They wait for the encoder also when their callers have hung up, and so left every other queue.
+MOST_WAITING_BATCHES = 1024
 
 
 class Writer:
@@ -53,6 +58,7 @@ class Writer:
         self._embedder = embedder
         self._presenter = presenter
         self._consequences = consequences
+        self._batches: set[Future[None]] = set()
 
     def write(
         self,
@@ -70,9 +76,16 @@ class Writer:
             check_identifier("project", request.caller.project)
         if lane is Lane.SAVE:
             self._embedder.wait_for_room()
-        else:
-            self._embedder.loader.wait(FIRST_START_SECONDS)
-        return self._write(request, decide, owners, lane)
+            return self._write(request, decide, owners, lane)
+        if len(self._batches) >= MOST_WAITING_BATCHES:
+            message = f"{MOST_WAITING_BATCHES:,} batches wait for the encoder, which is the limit"
+            raise Refusal(Reason.QUEUE_FULL, f"{message}; try again later")
+        self._embedder.loader.wait(FIRST_START_SECONDS)
+        result = self._write(request, decide, owners, lane)
+        for work in result.embedded:
+            self._batches.add(work)
+            work.add_done_callback(self._batches.discard)
+        return result
 
     def write_for(self, owner: str, decide: Decide, lane: Lane = Lane.SAVE) -> Result:
         """The daemon's own write. It never waits for the encoder, whose thread may be calling."""

@@ -456,9 +456,15 @@ class ShutdownRequest(google.protobuf.message.Message):
 
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
+    RESTART_FIELD_NUMBER: builtins.int
+    restart: builtins.bool
+    """Start again as the same process, with the settings as they are now. Refused if they are invalid."""
     def __init__(
         self,
+        *,
+        restart: builtins.bool = ...,
     ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["restart", b"restart"]) -> None: ...
 
 global___ShutdownRequest = ShutdownRequest
 

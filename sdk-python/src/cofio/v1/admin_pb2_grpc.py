@@ -4,6 +4,7 @@ import grpc
 import warnings
 
 from cofio.v1 import admin_pb2 as cofio_dot_v1_dot_admin__pb2
+from cofio.v1 import store_pb2 as cofio_dot_v1_dot_store__pb2
 from cofio.v1 import tokens_pb2 as cofio_dot_v1_dot_tokens__pb2
 from cofio.v1 import upkeep_pb2 as cofio_dot_v1_dot_upkeep__pb2
 
@@ -91,6 +92,16 @@ class AdminServiceStub(object):
                 '/cofio.v1.AdminService/Compact',
                 request_serializer=cofio_dot_v1_dot_admin__pb2.CompactRequest.SerializeToString,
                 response_deserializer=cofio_dot_v1_dot_admin__pb2.CompactResponse.FromString,
+                _registered_method=True)
+        self.CreateBackup = channel.unary_stream(
+                '/cofio.v1.AdminService/CreateBackup',
+                request_serializer=cofio_dot_v1_dot_store__pb2.CreateBackupRequest.SerializeToString,
+                response_deserializer=cofio_dot_v1_dot_store__pb2.CreateBackupResponse.FromString,
+                _registered_method=True)
+        self.CheckStore = channel.unary_unary(
+                '/cofio.v1.AdminService/CheckStore',
+                request_serializer=cofio_dot_v1_dot_store__pb2.CheckStoreRequest.SerializeToString,
+                response_deserializer=cofio_dot_v1_dot_store__pb2.CheckStoreResponse.FromString,
                 _registered_method=True)
         self.CreateToken = channel.unary_unary(
                 '/cofio.v1.AdminService/CreateToken',
@@ -198,6 +209,21 @@ class AdminServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def CreateBackup(self, request, context):
+        """Streams a backup of the whole store, as of one revision, while other calls go on. No purge
+        happens until it has ended.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CheckStore(self, request, context):
+        """Reads every row and checks every file of the store, while other calls go on.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def CreateToken(self, request, context):
         """Makes a token for TCP, and returns its secret. The daemon keeps only a hash of that.
         """
@@ -220,7 +246,7 @@ class AdminServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def Shutdown(self, request, context):
-        """Stops the daemon after the reply: calls under way finish, and the journal is flushed.
+        """Stops the daemon after the reply: calls under way get five seconds, and the journal is flushed.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -283,6 +309,16 @@ def add_AdminServiceServicer_to_server(servicer, server):
                     servicer.Compact,
                     request_deserializer=cofio_dot_v1_dot_admin__pb2.CompactRequest.FromString,
                     response_serializer=cofio_dot_v1_dot_admin__pb2.CompactResponse.SerializeToString,
+            ),
+            'CreateBackup': grpc.unary_stream_rpc_method_handler(
+                    servicer.CreateBackup,
+                    request_deserializer=cofio_dot_v1_dot_store__pb2.CreateBackupRequest.FromString,
+                    response_serializer=cofio_dot_v1_dot_store__pb2.CreateBackupResponse.SerializeToString,
+            ),
+            'CheckStore': grpc.unary_unary_rpc_method_handler(
+                    servicer.CheckStore,
+                    request_deserializer=cofio_dot_v1_dot_store__pb2.CheckStoreRequest.FromString,
+                    response_serializer=cofio_dot_v1_dot_store__pb2.CheckStoreResponse.SerializeToString,
             ),
             'CreateToken': grpc.unary_unary_rpc_method_handler(
                     servicer.CreateToken,
@@ -603,6 +639,60 @@ class AdminService(object):
             '/cofio.v1.AdminService/Compact',
             cofio_dot_v1_dot_admin__pb2.CompactRequest.SerializeToString,
             cofio_dot_v1_dot_admin__pb2.CompactResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CreateBackup(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/cofio.v1.AdminService/CreateBackup',
+            cofio_dot_v1_dot_store__pb2.CreateBackupRequest.SerializeToString,
+            cofio_dot_v1_dot_store__pb2.CreateBackupResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CheckStore(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cofio.v1.AdminService/CheckStore',
+            cofio_dot_v1_dot_store__pb2.CheckStoreRequest.SerializeToString,
+            cofio_dot_v1_dot_store__pb2.CheckStoreResponse.FromString,
             options,
             channel_credentials,
             insecure,

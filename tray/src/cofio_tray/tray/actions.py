@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec
 from platformdirs import user_downloads_path
 
 import cofio
-from cofio._endpoint import Endpoint
-from cofio.client import reach
+from cofio._endpoint import AnyEndpoint
+from cofio.client import reach, stop
 from cofio_packaging.login import set_tray_at_login
 from cofio_tray.tray import datasets
 from cofio_tray.tray.polling import Poller
@@ -73,7 +73,7 @@ def long(
 class Actions:
     def __init__(
         self,
-        endpoint: Endpoint,
+        endpoint: AnyEndpoint,
         state: Shared,
         poller: Poller,
         notify: Callable[[Notice], None],
@@ -167,9 +167,7 @@ class Actions:
 
     def stop_daemon(self) -> Notice:
         with _connect() as client:
-            home = client.admin.status().home
-            client.admin.shutdown()
-        Endpoint.of(home).wait_until_stopped()
+            stop(client)
         return Notice("Cofio has stopped", "A tool that needs it may start it again.")
 
     def start_at_login(self, on: bool) -> None:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Generic, TypeVar
 
 import cofio
-from cofio._endpoint import Endpoint
+from cofio._endpoint import AnyEndpoint
 from cofio._home import LOG_FILE
 from cofio_packaging.login import tray_starts_at_login
 from cofio_tray.tray.state import Daemon, Shared
@@ -67,7 +67,7 @@ class _Connection:
 
 
 class Poller:
-    def __init__(self, endpoint: Endpoint, state: Shared) -> None:
+    def __init__(self, endpoint: AnyEndpoint, state: Shared) -> None:
         self._endpoint = endpoint
         self._state = state
         self._connection: _Connection | None = None
@@ -92,6 +92,8 @@ class Poller:
             except cofio.CofioError as error:
                 if error.reason == "NO_DAEMON":
                     daemon = None
+                elif self._endpoint.remote:
+                    trouble = cause_of(error)
                 else:
                     log = from_home(self._endpoint.home / LOG_FILE)
                     trouble = f"{cause_of(error)} Its log is {log}."

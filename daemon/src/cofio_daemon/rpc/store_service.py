@@ -1,0 +1,44 @@
+"""The part of AdminService that looks after the store."""
+
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from cofio._home import LEDGER_FILE
+from cofio._wire import encode
+from cofio.v1 import store_pb2 as pb
+from cofio_daemon.domain.errors import CannotStart, Reason, Refusal
+from cofio_daemon.rpc.answering import Context, abort, long_running, stepping
+from cofio_daemon.rpc.upkeep_service import UpkeepService
+from cofio_daemon.settings import Settings, load_settings
+from cofio_daemon.store.backups import write_backup
+from cofio_daemon.store.checking import check_store
+
+
+@dataclass(frozen=True)
+class StoreService(UpkeepService):
+    home: Path
+
+    async def CreateBackup(
+        self, request: pb.CreateBackupRequest, context: Context
+    ) -> AsyncIterator[pb.CreateBackupResponse]:
+        store = self.writer.store
+        try:
+            # Here and not in the steps, so that it ends at once when the client goes.
+            with store.keeping_versions():
+                steps = write_backup(store, self.writer.clock(), self.home / LEDGER_FILE)
+                async for data, report in stepping(steps):
+                    yield pb.CreateBackupResponse(data=data, report=encode(pb.BackupReport, report))
+        except Exception as error:  # noqa: BLE001 - every error becomes a status
+            await abort(context, error)
+
+    @long_running
+    def CheckStore(self, request: pb.CheckStoreRequest) -> pb.CheckStoreResponse:
+        rows, problems = check_store(self.writer.store)
+        return pb.CheckStoreResponse(rows=rows, problems=problems)
+
+    def settings_on_disk(self) -> Settings:
+        try:
+            return load_settings(self.home)
+        except CannotStart as problem:
+            raise Refusal(Reason.BAD_SETTINGS, str(problem)) from None
