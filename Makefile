@@ -6,6 +6,7 @@ BUF := $(NODE_BIN)/buf
 PROTOC_ENV := .build/protoc
 PEERS_ENV := .build/peers
 FINETUNE_ENV := .build/finetune
+FUZZ_ENV := .build/fuzz
 EXTENSION := sdk-ts/vscode
 SCRIPTS := '**/*.{ts,mts,cts,js,mjs,cjs}'
 # Where `make proto` writes.
@@ -15,7 +16,7 @@ TS_STUBS := sdk-ts/src/generated
 
 .PHONY: install sdk-ts vsix demo test test-long lint format proto check-proto lock bench bench-recall \
 	bench-facts bench-year bench-upkeep bench-prefix bench-stream bench-hook bench-console \
-	finetune clean
+	bench-refusals fuzz finetune clean
 
 install: .venv/installed
 
@@ -126,6 +127,13 @@ bench-hook: install
 
 bench-console: install
 	$(BIN)/python -m tests.bench.console $(ARGS)
+
+bench-refusals: install
+	$(BIN)/python -m tests.bench.refusals
+
+fuzz: $(FUZZ_ENV)/installed
+	$(FUZZ_ENV)/bin/python -m tests.fuzz.crashes $(ARGS)
+	$(FUZZ_ENV)/bin/python -m tests.fuzz.growth $(ARGS)
 
 bench: $(PEERS_ENV)/installed
 	$(BIN)/python -m tests.bench.speed $(DATA) --peers $(PEERS_ENV)/bin/python $(ARGS)
