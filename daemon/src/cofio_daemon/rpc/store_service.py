@@ -1,5 +1,6 @@
 """The part of AdminService that looks after the store."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +9,7 @@ from cofio._home import LEDGER_FILE
 from cofio._wire import encode
 from cofio.v1 import store_pb2 as pb
 from cofio_daemon.domain.errors import CannotStart, Reason, Refusal
-from cofio_daemon.rpc.answering import Context, abort, long_running, stepping
+from cofio_daemon.rpc.answering import Context, abort, long_running
 from cofio_daemon.rpc.upkeep_service import UpkeepService
 from cofio_daemon.settings import Settings, load_settings
 from cofio_daemon.store.backups import write_backup
@@ -27,7 +28,9 @@ class StoreService(UpkeepService):
             # Here and not in the steps, so that it ends at once when the client goes.
             with store.keeping_versions():
                 steps = write_backup(store, self.writer.clock(), self.home / LEDGER_FILE)
-                async for data, report in stepping(steps):
+                # Not on the threads for long calls: compactions may hold them all, waiting for it.
+                while step := await asyncio.to_thread(next, steps, None):
+                    data, report = step
                     yield pb.CreateBackupResponse(data=data, report=encode(pb.BackupReport, report))
         except Exception as error:  # noqa: BLE001 - every error becomes a status
             await abort(context, error)
