@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock
-
 from cofio._home import LEDGER_FILE
 from cofio_daemon.domain.errors import BadBackup, CannotStart, Refusal
 from cofio_daemon.process import holding, tune_runtime
@@ -15,8 +13,6 @@ from cofio_daemon.store.backups import Backup, BackupReport, open_backup
 from cofio_daemon.store.keys import cipher_for, cipher_from_file
 from cofio_daemon.store.opening import bucket_for, has_tables
 from cofio_daemon.store.place import Disk
-
-_RESTORE_LOCK = "restore.lock"
 
 
 class Failed(Exception):
@@ -38,7 +34,7 @@ def staged(home: Path, file: Path, key_file: Path | None) -> Iterator[BackupRepo
         _check_bucket_is_empty(settings)
         with _opened(home, settings, file, key_file) as backup:
             home.mkdir(parents=True, exist_ok=True)
-            with FileLock(home / _RESTORE_LOCK):
+            with restoring.restore_lock(home):
                 try:
                     ledger = backup.ledger()
                     restoring.stage(backup, home, cipher_for(settings.encryption, home))

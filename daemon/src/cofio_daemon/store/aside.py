@@ -6,10 +6,12 @@ from pathlib import Path
 
 from cofio_daemon.store.place import Disk, Place
 
+DAMAGED = "damaged"
+
 
 def copy_aside(place: Place, names: Iterable[str], folder: Path) -> Disk:
     """Into a new folder within the store's, where they keep their names."""
-    (damaged := folder / "damaged").mkdir(exist_ok=True)
+    (damaged := folder / DAMAGED).mkdir(exist_ok=True)
     kept = Disk(Path(tempfile.mkdtemp(dir=damaged)))
     for name in names:
         place.copy_to(kept, name)

@@ -4,7 +4,7 @@ import json
 import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime, timedelta
 from itertools import chain
 from pathlib import Path
@@ -80,6 +80,7 @@ class Journal:
             require(self._acknowledged.value, self.revision, self._path)
             if cipher.key_id is not None and not encrypted:
                 self._encrypt()
+            self._wipe_if_owed()
             if trimmed < self._flushed.value:
                 self._go_on_from(self._flushed.value)
             opened.pop_all()
@@ -207,9 +208,21 @@ class Journal:
         self.trim(revision, erased=True)
 
     def _encrypt(self) -> None:
+        """It seals nothing twice, since the counter that says it is done may be damaged."""
+
+        def seal(table: str, number: int, data: bytes) -> bytes:
+            with suppress(Refusal):
+                data = self._unseal(table, number, data)
+            return self._seal(table, number, data)
+
+        def hide(name: str) -> str:
+            with suppress(Altered):
+                name = self._cipher.reveal(name)
+            return self._cipher.hide(name)
+
         with self._transaction() as db:
-            db.create_function("seal", 3, self._seal)
-            db.create_function("hide", 1, self._cipher.hide)
+            db.create_function("seal", 3, seal)
+            db.create_function("hide", 1, hide)
             db.execute("UPDATE pending SET change = seal('pending', revision, change)")
             db.execute(
                 "UPDATE events SET owner = hide(owner), event = seal('events', revision, event)"
@@ -218,10 +231,14 @@ class Journal:
                 "UPDATE requests SET key = hide(key), receipt = seal('requests', at, receipt)"
             )
             self._set_counter("encrypted", 1)
-            # In case of a crash before the next line.
-            self._set_counter("purge_owed", 1)
+            self._set_counter("wipe_owed", 1)
+
+    def _wipe_if_owed(self) -> None:
+        """Of the pages that were written before it was encrypted."""
         with self._guarded() as db:
-            db.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE);")
+            if self._counter("wipe_owed"):
+                db.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE);")
+                db.execute("DELETE FROM counters WHERE name = 'wipe_owed'")
 
     def _event(self, row: tuple[int, int, str, bytes]) -> Event:
         revision, at, hidden, sealed = row

@@ -1,10 +1,13 @@
 """Fetches the store's key from where the settings say that it is."""
 
 import os
-from codecs import BOM_UTF8
+import shlex
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
+from contextlib import suppress
 from pathlib import Path
 
 from cofio_daemon.domain.errors import CannotStart
+from cofio_daemon.domain.health import Health
 from cofio_daemon.settings.storage import EncryptionSettings
 from cofio_daemon.store.cipher import Cipher, KeyedCipher
 
@@ -17,8 +20,8 @@ _NEW_KEY = "for a new store, `openssl rand -hex 32` makes one"
 def cipher_for(settings: EncryptionSettings | None, home: Path) -> Cipher:
     if settings is None:
         return Cipher()
-    if (file := settings.key_file) is not None:
-        return cipher_from_file(home / Path(file).expanduser())
+    if (path := _key_file(settings, home)) is not None:
+        return cipher_from_file(path)
     if (name := settings.key_env) is not None:
         return _cipher(os.fsencode(os.environ.get(name, "")), f"the variable {name}")
     return _from_keyring(str(settings.key_keyring))
@@ -26,10 +29,28 @@ def cipher_for(settings: EncryptionSettings | None, home: Path) -> Cipher:
 
 def cipher_from_file(path: Path) -> Cipher:
     try:
-        return _cipher(path.read_bytes().removeprefix(BOM_UTF8), str(path))
+        return _cipher(_as_utf8(path.read_bytes()), str(path))
     except OSError as error:
         message = f"the key in {path} cannot be read ({error.strerror}); {_NEW_KEY}"
         raise CannotStart(message) from error
+
+
+def warn_if_exposed(settings: EncryptionSettings | None, home: Path, health: Health) -> None:
+    if settings and (path := _key_file(settings, home)) and path.stat().st_mode & 0o044:
+        fix = f"Run `chmod 600 {shlex.quote(str(path))}`, and `cofio restart`."
+        health.warn("key_exposed", f"Other accounts may read the store's key. {fix}")
+
+
+def _key_file(settings: EncryptionSettings, home: Path) -> Path | None:
+    return None if settings.key_file is None else home / Path(settings.key_file).expanduser()
+
+
+def _as_utf8(data: bytes) -> bytes:
+    if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        # Random bytes may begin so too, and they do not go on as ASCII.
+        with suppress(UnicodeError):
+            return data.decode("utf-16").encode("ascii")
+    return data.removeprefix(BOM_UTF8)
 
 
 def _from_keyring(name: str) -> Cipher:

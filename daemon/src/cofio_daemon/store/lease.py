@@ -58,10 +58,11 @@ class Lease:
         self._lock = threading.RLock()
         self._released = threading.Event()
 
-    def take(self, holder: str, run: str) -> None:
+    def take(self, holder: str, run: str, journal: str | None) -> None:
         found, tag = self._look()
-        # The home's own lock shows that an earlier run there has ended.
-        if found.holder not in ("", holder):
+        # The home's own lock shows that an earlier run there has ended. The journal tells the
+        # home from one at the same path, on a machine of the same name.
+        if found.holder and (found.holder, found.journal) != (holder, journal):
             log.info("%s is held by %s; waiting to see whether it runs", self._url, found.holder)
             deadline, first = time.monotonic() + 3 * RENEW_SECONDS, tag
             while tag == first and time.monotonic() < deadline:

@@ -19,7 +19,7 @@ from cofio_daemon.store.change import Change
 from cofio_daemon.store.cipher import Altered, Cipher
 from cofio_daemon.store.encrypting import check_key, encrypt_tables
 from cofio_daemon.store.journal import Journal
-from cofio_daemon.store.keys import cipher_for
+from cofio_daemon.store.keys import cipher_for, warn_if_exposed
 from cofio_daemon.store.lance import Lance
 from cofio_daemon.store.layouts import ENCRYPTED, PLAIN, layout_for
 from cofio_daemon.store.marks import forget_table_marks
@@ -41,6 +41,7 @@ def open_store(
     home: Path, settings: Settings, health: Health, opened: ExitStack
 ) -> tuple[Journal, Lance]:
     disk, cipher = Disk(home / STORE_FOLDER), cipher_for(settings.encryption, home)
+    warn_if_exposed(settings.encryption, home, health)
     stamp(disk)
     if settings.store is None:
         _refuse_if_moved(disk)
@@ -53,6 +54,8 @@ def open_store(
     journal, lance = _open(bucket, disk.folder, cipher, health, opened)
     if not follows or journal.revision < bucket.lease.terms.revision:
         _take_over(bucket, journal, lance, disk)
+        # Or a bucket that this home served before would take the journal and marks for its own.
+        _record_move(disk, bucket, name := secrets.token_hex(8))
     bucket.lease.note(journal=name, revision=journal.revision)
     return journal, lance
 
@@ -61,7 +64,8 @@ def hold_bucket(home: Path, settings: Settings, cipher: Cipher, held: ExitStack)
     bucket = bucket_for(settings)
     is_stamped(bucket)
     check_key(bucket, cipher)
-    bucket.lease.take(f"{home} on {platform.node()}", secrets.token_hex(8))
+    journal = _journal_name(Disk(home / STORE_FOLDER))
+    bucket.lease.take(f"{home} on {platform.node()}", secrets.token_hex(8), journal)
     held.callback(bucket.lease.release)
     return bucket
 
@@ -86,11 +90,32 @@ def _open(
     return journal, opened.enter_context(closing(Lance(place, layout_for(cipher), folder, health)))
 
 
+def _move_of(disk: Disk) -> dict[str, str]:
+    if (data := disk.read(_MOVED)) is None:
+        return {}
+    try:
+        return {field: str(json.loads(data)[field]) for field in ("url", "journal")}
+    except (KeyError, TypeError, ValueError):
+        message = (
+            f"{disk.url}/{_MOVED} is damaged; see that `store` names the bucket, and delete it"
+        )
+        raise CannotStart(message) from None
+
+
+def _journal_name(disk: Disk) -> str | None:
+    return _move_of(disk).get("journal")
+
+
+def _record_move(disk: Disk, bucket: "Bucket", name: str) -> None:
+    if (record := {"url": bucket.url, "journal": name}) != _move_of(disk):
+        disk.write(_MOVED, json.dumps(record).encode())
+
+
 def _refuse_if_moved(disk: Disk) -> None:
-    if (moved := disk.read(_MOVED)) is not None:
+    if moved := _move_of(disk):
         if not has_tables(disk):
             raise CannotStart(
-                f"this home's memories are in {json.loads(moved)['url']}; set `store` to that "
+                f"this home's memories are in {moved['url']}; set `store` to that "
                 "again. To bring them back to this disk, restore a backup of them."
             )
         disk.remove(_MOVED)
@@ -98,8 +123,7 @@ def _refuse_if_moved(disk: Disk) -> None:
 
 def _join(disk: Disk, bucket: "Bucket", cipher: Cipher, health: Health) -> str:
     """Moves the home's tables into the bucket, if it has any. Returns the journal's name."""
-    moved = disk.read(_MOVED)
-    name = str(json.loads(moved)["journal"]) if moved else secrets.token_hex(8)
+    moved, name = _move_of(disk), _journal_name(disk) or secrets.token_hex(8)
     ours, whole, local = bucket.lease.terms.journal == name, is_stamped(bucket), has_tables(disk)
     if local and whole and not ours:
         raise CannotStart(
@@ -111,8 +135,7 @@ def _join(disk: Disk, bucket: "Bucket", cipher: Cipher, health: Health) -> str:
             f"{bucket.url} holds no whole store. Check `store`; if another home has begun to move "
             "its tables there, start that one again."
         )
-    if (record := json.dumps({"url": bucket.url, "journal": name}).encode()) != moved:
-        disk.write(_MOVED, record)
+    _record_move(disk, bucket, name)
     if local and not whole:
         log.info("Moving the tables to %s", bucket.url)
         # First, so that nothing readable ever reaches the bucket.

@@ -2,9 +2,11 @@
 
 import shutil
 import tempfile
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import datetime
 from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 from cofio_daemon.domain.health import Health
 from cofio_daemon.store.backups import Backup
@@ -21,8 +23,12 @@ _BUILDING, _READY = "store.restoring", "store.restored"
 _REPLACED = "store.replaced-"
 
 
+def restore_lock(home: Path) -> FileLock:
+    return FileLock(home / "restore.lock")
+
+
 def stage(backup: Backup, home: Path, cipher: Cipher) -> None:
-    """A daemon may be serving the home meanwhile. Only one restore at a time may be staged."""
+    """A daemon may be serving the home meanwhile. The caller holds `restore_lock`."""
     unstage(home)
     disk = Disk(home / _BUILDING)
     try:
@@ -55,6 +61,10 @@ def unstage(home: Path) -> None:
 def swap_in(home: Path, now: datetime, health: Health) -> None:
     """Under the home's lock, before its store is opened."""
     current, ready = home / STORE_FOLDER, home / _READY
+    if (home / _BUILDING).exists():
+        # What a restore that was killed has left, unless one is at work.
+        with suppress(Timeout), restore_lock(home).acquire(timeout=0):
+            shutil.rmtree(home / _BUILDING)
     if ready.exists():
         if current.exists():
             # No revision is ever given twice, so no stream resumes across the restore.
@@ -68,5 +78,6 @@ def swap_in(home: Path, now: datetime, health: Health) -> None:
         health.warn(
             "store_replaced",
             f"A restore has set the earlier store aside, in {' and '.join(map(str, replaced))}. "
-            "No erasure reaches it there: delete it once you are sure, and run `cofio restart`.",
+            "No erasure or new key reaches it there: delete it once you are sure, and run "
+            "`cofio restart`.",
         )
