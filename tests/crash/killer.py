@@ -33,13 +33,14 @@ def start(daemon, flush_seconds=0.05):
     return daemon.start(__name__, TEST_FLUSH_SECONDS=str(flush_seconds))
 
 
-def spawn(daemon):
-    return daemon.spawn(__name__, TEST_FLUSH_SECONDS="0.05")
+def spawn(daemon, flush_seconds=0.05):
+    return daemon.spawn(__name__, TEST_FLUSH_SECONDS=str(flush_seconds))
 
 
 def _lay_traps(trap):
     from lancedb.table import LanceTable
 
+    from cofio_daemon.store import encrypting
     from cofio_daemon.store.change import Change
     from cofio_daemon.store.journal import Journal
     from cofio_daemon.store.lance import Lance
@@ -73,6 +74,7 @@ def _lay_traps(trap):
 
         setattr(owner, name, trapped)
 
+    around(Journal, "__init__", "opening")
     around(Journal, "append", "before commit", "after commit")
     around(Mark, "set", "before mark", only=lambda mark: mark.name == "acknowledged")
     around(Lance, "apply", "in flush", "before trim")
@@ -81,6 +83,9 @@ def _lay_traps(trap):
     around(Table, "to_arrow", "between tables", only=lambda table: table is HISTORY)
     around(LanceTable, "optimize", "in compaction", "between compactions")
     around(Change, "from_json", after="in replay")
+    around(Lance, "fill", after="in encryption")
+    around(encrypting, "mark_encrypted", "tables sealed", "key recorded")
+    around(Journal, "_encrypt", after="journal sealed")
 
 
 def main():

@@ -16,3 +16,7 @@ def files(folder):
             facts = path.stat()
             found[path] = facts.st_size, facts.st_mtime_ns
     return found
+
+
+def flipped(data, at, bit=0):
+    return data[:at] + bytes([data[at] ^ 1 << bit]) + data[at + 1 :]

@@ -9,6 +9,7 @@ import cofio
 from tests.crash import killer
 from tests.daemons import Daemon
 from tests.store.files import files
+from tests.store.household import texts
 
 FLUSHED = ["The first note", "The second note"]
 IN_JOURNAL = ["The third note", "The fourth note"]
@@ -36,9 +37,8 @@ def store(_crashed_home, own_daemon):
     return shutil.copytree(_crashed_home / "store", own_daemon.home / "store")
 
 
-def texts(daemon):
-    with daemon.connect() as client:
-        return [record.memory.text for record in client.export()]
+def repair(cli):
+    return cli("doctor", "--repair").stdout
 
 
 def newest_manifest(store, table):
@@ -61,26 +61,30 @@ def test_what_a_power_cut_tears_is_set_aside(own_daemon, store):
     assert len(files(store / "damaged")) == 2
 
 
-def test_an_empty_manifest_of_acknowledged_writes_is_refused(own_daemon, store):
+@pytest.mark.long
+def test_an_empty_manifest_of_acknowledged_writes_is_refused(own_daemon, own_cli, store):
     os.truncate(newest_manifest(store, "memories"), 0)
     status, said = own_daemon.refusal()
     assert status == 1
     assert "memories.lance is damaged: it lacks writes that were acknowledged" in said
 
-    assert f"delete {store / 'marks' / 'memories'}" in said
-    (store / "marks" / "memories").unlink()
-    assert texts(own_daemon.start()) == FLUSHED[:1] + IN_JOURNAL
+    assert "run `cofio doctor --repair`" in said
+    assert "The table memories keeps 1 of 1 rows, and its last changes are lost" in repair(own_cli)
+    assert texts(own_daemon) == FLUSHED[:1] + IN_JOURNAL
 
 
-def test_a_journal_torn_within_an_acknowledged_write_is_refused(own_daemon, store):
+@pytest.mark.long
+def test_a_journal_torn_within_an_acknowledged_write_is_refused(own_daemon, own_cli, store):
     os.truncate(journal := store / "journal.db-wal", journal.stat().st_size - 100)
+    torn = journal.read_bytes()
     status, said = own_daemon.refusal()
     assert status == 1
     assert "journal.db is damaged: it lacks writes that were acknowledged" in said
 
-    assert f"delete {store / 'marks' / 'acknowledged'}" in said
-    (store / "marks" / "acknowledged").unlink()
-    assert texts(own_daemon.start()) == FLUSHED + IN_JOURNAL[:1]
+    assert "run `cofio doctor --repair`" in said
+    assert "Others of its last second may be lost" in repair(own_cli)
+    assert torn in [path.read_bytes() for path in store.glob("damaged/*/journal.db-wal")]
+    assert texts(own_daemon) == FLUSHED + IN_JOURNAL[:1]
 
 
 def test_a_stream_cannot_resume_across_a_lost_journal(own_daemon, store):
