@@ -7,6 +7,7 @@ from uuid import uuid4
 import pytest
 
 from tests.daemons import ROOT, Daemon
+from tests.teams import Team
 
 
 def pytest_sessionstart(session):
@@ -33,6 +34,16 @@ def daemon(_shared_daemon):
     """The shared daemon. A test may set its time."""
     yield _shared_daemon
     _shared_daemon.set_time(None)
+
+
+@pytest.fixture(scope="session")
+def team(tmp_path_factory):
+    """A second shared daemon, which also listens on TCP with TLS."""
+    daemon = Team(tmp_path_factory.mktemp("team") / "home")
+    try:
+        yield daemon.start()
+    finally:
+        daemon.kill()
 
 
 @pytest.fixture

@@ -12,9 +12,9 @@ def test_a_daemons_life(own_cli, own_daemon):
     assert "March 3rd" in own_cli("search", "when is it due?").stdout
     status = own_cli.json("status")
     assert (status["home"], status["encoder"]["state"]) == (str(own_daemon.home), "ready")
-    assert own_cli("start").stdout.startswith(
-        f"Cofio {cofio.__version__} is running.\nprocess  {status['pid']}\n"
-    )
+    running, process, *_ = own_cli("start").stdout.splitlines()
+    assert running == f"Cofio {cofio.__version__} is running."
+    assert process.split() == ["process", str(status["pid"])]
     assert tomllib.loads(own_cli("config").stdout) == own_cli.json("config")["values"]
     assert own_cli("compact").stdout.startswith("Compacted the store from ")
     assert own_cli("stop").stdout == "Stopped.\n"

@@ -44,7 +44,8 @@ def logging_to(path: Path, *, as_json: bool = False) -> Iterator[None]:
         # With a full disk, each record would be printed as it came.
         logging.raiseExceptions = False
         sys.excepthook = lambda kind, error, frames: _uncaught(error)
-        threading.excepthook = sys.unraisablehook = lambda caught: _uncaught(caught.exc_value)
+        threading.excepthook = lambda caught: _uncaught(caught.exc_value)
+        sys.unraisablehook = lambda caught: _uncaught(caught.exc_value)
         yield
 
 

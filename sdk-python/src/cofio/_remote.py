@@ -23,11 +23,11 @@ _OPTIONS = [
     ("grpc.http2.max_pings_without_data", 0),
     ("grpc.max_reconnect_backoff_ms", 1000),
 ]
-# gRPC tells these apart only in words.
+# gRPC tells these apart only in words. The first that fits counts.
 _TLS_FAULTS = {
     "WRONG_VERSION_NUMBER": "does not speak TLS; on loopback, leave out the CA file",
     "ostname": "has a certificate for another name; use a name that it lists",
-    "CERTIFICATE_VERIFY_FAILED": "has a certificate that has expired, or is not trusted; set "
+    "SSL_ERROR_SSL": "has a certificate that has expired, or is not trusted; set "
     "COFIO_CA_FILE to that of the authority that signed it",
 }
 
@@ -85,7 +85,10 @@ class RemoteEndpoint:
             if words in details:
                 return Unavailable(f"the daemon at {self.address} {fault}", "TLS_FAILED")
         message = f"no Cofio daemon answers at {self.address}; check that it runs there, and its "
-        hint = "" if self.uses_tls else ". If it has a certificate, set COFIO_CA_FILE"
+        hint = ". If it has a certificate, set COFIO_CA_FILE"
+        if self.uses_tls:
+            # Of a name with several addresses, gRPC tells only how the last one failed.
+            hint = " and certificate"
         return Unavailable(f"{message}[tcp] address{hint}", "NO_DAEMON")
 
     def start(self) -> None:
@@ -101,14 +104,15 @@ def is_loopback(host: str) -> bool:
 
 
 def _token(given: object, address: str) -> str:
-    token = os.environ.get("COFIO_TOKEN", "") if given is None else given
+    token, must = os.environ.get("COFIO_TOKEN", "") if given is None else given, "must be"
     if given is None and not token and (file := os.environ.get("COFIO_TOKEN_FILE")):
         token = _read("token", file).decode("utf-8-sig", "replace")
+        must = f"{file} must hold, in UTF-8,"
     if isinstance(token, str) and not (token := token.strip()):
         message = f"{address} needs a token; get one from its admin (`cofio token create`), and "
         raise PermissionDenied(f"{message}set COFIO_TOKEN", "TOKEN_MISSING")
     if not isinstance(token, str) or not re.fullmatch(r"[!-~]{1,256}", token):
-        raise _invalid("token", "must be the one word that `cofio token create` printed")
+        raise _invalid("token", f"{must} the one word that `cofio token create` printed")
     return token
 
 

@@ -22,7 +22,11 @@ def token() -> None:
 @option("--role", required=True, type=Choice([*map(str, TokenRole)]), help="What it may do.")
 @option("--user", "-u", "users", metavar="ID", multiple=True, help="Only as this user. Repeatable.")
 @option(
-    "--namespace", "namespaces", metavar="NAME", multiple=True, help="It may write this. Repeatable."
+    "--namespace",
+    "namespaces",
+    metavar="NAME",
+    multiple=True,
+    help="It may write this. Repeatable.",
 )
 @option(
     "--read-namespace",

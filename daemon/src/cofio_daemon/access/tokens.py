@@ -162,7 +162,8 @@ def _token(row: dict[str, Any]) -> Token:
             values[name] = tuple(value)
         elif name.endswith("_at") and value is not None:
             values[name] = datetime.fromisoformat(value)
-    token = Token(**values | {"role": Role(row["role"])})
+    values["role"] = Role(row["role"])
+    token = Token(**values)
     if token.revoked_at is not None:
         token.ended.set()
     return token
