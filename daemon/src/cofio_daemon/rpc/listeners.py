@@ -27,10 +27,14 @@ from cofio_daemon.rpc import roles
 from cofio_daemon.rpc.gate import Calls, Gate
 from cofio_daemon.settings.tcp import TcpSettings
 
+_BURST_CALLS = 20_000
 _OPTIONS = [
     # Or a second server would share the address in silence.
     ("grpc.so_reuseport", 0),
     ("grpc.max_receive_message_length", limits.REQUEST_BYTES),
+    # By default gRPC cancels a burst's calls past 1,000, before a queue can say that it is full.
+    ("grpc.server.max_pending_requests", _BURST_CALLS),
+    ("grpc.server.max_pending_requests_hard_limit", _BURST_CALLS),
 ]
 # They bound what a peer without a token can make the daemon hold.
 _TCP_OPTIONS = [
