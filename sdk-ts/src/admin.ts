@@ -1,7 +1,21 @@
 import type { CallOptions, Data, WriteOptions } from "./arguments";
-import { checked } from "./channel";
-import type { Compaction, DaemonStatus, Settings, Switches, User } from "./generated/results";
+import { checked, lastOf } from "./channel";
+import { type Output, writing } from "./files";
+import type { TokenRole } from "./generated/enums";
+import type * as requests from "./generated/requests";
+import type {
+  BackupReport,
+  Compaction,
+  DaemonStatus,
+  NewToken,
+  Settings,
+  StoreCheck,
+  Switches,
+  Token,
+  User,
+} from "./generated/results";
 import { Operations } from "./operations";
+import type { Progress } from "./transfer";
 
 /** The operations on the daemon as a whole. */
 export class Admin extends Operations {
@@ -46,8 +60,46 @@ export class Admin extends Operations {
     return this.channel.call("Compact", {}, options);
   }
 
-  /** Asks the daemon to finish the calls under way, and stop. */
-  async shutdown(options?: CallOptions): Promise<void> {
+  /**
+   * Writes the whole store to a path or a stream, while the daemon goes on serving. A path gets a
+   * file that only its owner can read, whole or not at all.
+   */
+  async createBackup(
+    file: Output,
+    options?: CallOptions & Progress<BackupReport>,
+  ): Promise<BackupReport> {
+    const { onProgress, ...rest } = checked(options);
+    return writing(file, "file", (write) => {
+      const replies = this.channel.open("CreateBackup", {}, rest);
+      return lastOf(replies, ({ data, report }) => write(data).then(() => report), onProgress);
+    });
+  }
+
+  /** Reads every row and checks every file, and changes nothing. */
+  checkStore(options?: CallOptions): Promise<StoreCheck> {
+    return this.channel.call("CheckStore", {}, options);
+  }
+
+  /** Makes a token for TCP. Its secret is shown once. */
+  createToken(
+    name: string,
+    options: Omit<requests.CreateTokenRequest, "name"> & { role: TokenRole },
+  ): Promise<NewToken> {
+    return this.channel.call("CreateToken", { name }, options);
+  }
+
+  /** The oldest first, with those that were revoked. */
+  tokens(options?: CallOptions): Promise<Token[]> {
+    return this.channel.gathered("ListTokens", "tokens", {}, options);
+  }
+
+  /** By its name or id. Its open streams and calls end at once. */
+  async revokeToken(name: string, options?: WriteOptions): Promise<Token> {
+    return (await this.channel.call("RevokeToken", { name }, options)).token;
+  }
+
+  /** Asks the daemon to finish the calls under way, and stop or start again. */
+  async shutdown(options?: requests.ShutdownRequest): Promise<void> {
     await this.channel.call("Shutdown", {}, options);
   }
 

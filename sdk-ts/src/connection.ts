@@ -1,11 +1,12 @@
-// One HTTP/2 connection to the daemon's socket.
+// One HTTP/2 connection to the daemon.
 //
 // Connect's own Http2SessionManager is not used: when a call or a close follows the daemon's GOAWAY
 // closely, it leaves an error with no listener, which ends the process.
 
 import { type ClientHttp2Session, connect, type OutgoingHttpHeaders } from "node:http2";
-import { createConnection } from "node:net";
+import type { Transport } from "@connectrpc/connect";
 import { createGrpcTransport } from "@connectrpc/connect-node";
+import type { AnyEndpoint } from "./endpoint";
 
 const REQUEST_BYTES = 64 << 20;
 /** Node's default of 10 refuses new calls while a large one is being sent. */
@@ -13,22 +14,28 @@ const SESSION_MEGABYTES = 4096;
 
 /** It is opened at its first use, and again after a break. While idle, it keeps no process alive. */
 export class Connection {
-  readonly authority = "http://localhost";
-  readonly grpc = createGrpcTransport({
-    baseUrl: this.authority,
-    sessionManager: this,
-    acceptCompression: [],
-    writeMaxBytes: REQUEST_BYTES,
-  });
+  readonly authority: string;
+  readonly grpc: Transport;
+  readonly #endpoint: AnyEndpoint;
   /** With how many calls each has. One that the daemon is closing lasts until its calls end. */
   readonly #sessions = new Map<ClientHttp2Session, number>();
 
-  constructor(private readonly socket: string) {}
+  constructor(endpoint: AnyEndpoint) {
+    this.#endpoint = endpoint;
+    this.authority = endpoint.origin;
+    this.grpc = createGrpcTransport({
+      baseUrl: this.authority,
+      sessionManager: this,
+      acceptCompression: [],
+      writeMaxBytes: REQUEST_BYTES,
+    });
+  }
 
   request(method: string, path: string, headers: OutgoingHttpHeaders) {
     const usable = [...this.#sessions.keys()].find((one) => !one.closed && !one.destroyed);
     const session = usable ?? this.#open();
-    const stream = session.request({ ...headers, ":method": method, ":path": path });
+    const all = { ...headers, ...this.#endpoint.headers, ":method": method, ":path": path };
+    const stream = session.request(all);
     this.#count(session, 1);
     return Promise.resolve(stream.on("error", ignore).on("close", () => this.#count(session, -1)));
   }
@@ -44,7 +51,7 @@ export class Connection {
 
   #open(): ClientHttp2Session {
     const session = connect(this.authority, {
-      createConnection: () => createConnection({ path: this.socket }),
+      createConnection: () => this.#endpoint.dial(),
       maxSessionMemory: SESSION_MEGABYTES,
     });
     this.#sessions.set(session, 0);

@@ -26,6 +26,7 @@ export function disabled(): Client {
 }
 
 const NOWHERE: Transport = {
+  remote: false,
   send: (method, request, signal) => Promise.resolve().then(() => reply(method, request, signal)),
   async open(method, request, { signal }) {
     const only = await this.send(method, request, signal);

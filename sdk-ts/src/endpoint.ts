@@ -3,18 +3,25 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { type FileHandle, mkdir, open, readFile } from "node:fs/promises";
-import { createConnection } from "node:net";
+import { createConnection, type Socket } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { PermissionDenied, refusal, Unavailable, wrongType } from "./errors";
 import { addressOf, findHome, socketAt, socketPath } from "./home";
+import { type Credentials, RemoteEndpoint } from "./remote";
 
 export const POLL_MS = 20;
 const START_MS = 120_000;
 /** The exit status of a daemon that found another on its home. */
 const ALREADY_RUNNING = 3;
 
+export type AnyEndpoint = Endpoint | RemoteEndpoint;
+
+/** A daemon on this machine, whose socket needs no token. */
 export class Endpoint {
+  readonly remote = false;
+  readonly origin = "http://localhost";
+  readonly headers = {};
   readonly address: string;
 
   constructor(
@@ -24,17 +31,24 @@ export class Endpoint {
     this.address = addressOf(socket);
   }
 
-  static find(given?: string): Endpoint {
+  static find(given?: string, credentials: Credentials = {}): AnyEndpoint {
     const address = [given, process.env.COFIO_ADDRESS].find(Boolean);
-    if (!address) return new Endpoint(findHome());
-    if (typeof address !== "string") throw wrongType("address", "a string", address);
-    const socket = socketAt(address);
-    if (socket) return new Endpoint(findHome(), socket);
-    throw refusal("address", `'${address}' is not a socket; use the form unix:///path/to/socket`);
+    if (address && typeof address !== "string") throw wrongType("address", "a string", address);
+    const socket = address ? socketAt(address) : undefined;
+    if (address && !socket) return new RemoteEndpoint(address, credentials);
+    if (credentials.token != null) {
+      const fix = "give an address of the form host:port";
+      throw refusal("token", `would limit nothing on a socket, whose caller is an admin; ${fix}`);
+    }
+    return new Endpoint(findHome(), socket);
+  }
+
+  dial(): Socket {
+    return createConnection({ path: this.socket });
   }
 
   async isListening(): Promise<boolean> {
-    const probe = createConnection({ path: this.socket });
+    const probe = this.dial();
     try {
       await once(probe, "connect");
       return true;
@@ -77,7 +91,9 @@ export class Endpoint {
         await sleep(10 * POLL_MS);
         if (!(await this.isListening())) [daemon, logSize] = await this.#spawn(log);
       } else if (daemon.exitCode !== null || daemon.signalCode) {
-        const said = (await readFile(log)).subarray(logSize).toString().trim();
+        const logged = await readFile(log);
+        // It may have been rotated meanwhile.
+        const said = logged.toString("utf8", logged.length < logSize ? 0 : logSize).trim();
         const cause = said.slice(said.lastIndexOf("\n") + 1).replace(/^cofio: /, "");
         throw notStarted(`could not start: ${cause || `see ${log}`}`);
       }

@@ -3,6 +3,7 @@ import { located } from "./files";
 import type * as requests from "./generated/requests";
 import type { File, Folder, Project, Receipt } from "./generated/results";
 import { Operations } from "./operations";
+import { locate } from "./projects";
 
 function place(given: Path | Folder): { path: unknown } {
   return { path: located((Object(given) as Partial<Folder>).path ?? given) };
@@ -38,7 +39,14 @@ export class Sources extends Operations {
   }
 
   /** The project that all of Cofio's tools use there. A repository's worktrees share one. */
-  projectOf(path: Path, options?: CallOptions): Promise<Project> {
-    return this.channel.call("FindProject", place(path), options);
+  async projectOf(path: Path, options?: CallOptions): Promise<Project> {
+    if (!this.channel.transport.remote) {
+      return this.channel.call("FindProject", { ...place(path), names: undefined }, options);
+    }
+    // The folder is on this machine, and the daemon may be on another.
+    const { names, ...found } = await locate(place(path).path);
+    if (!names.length) return found;
+    const { name } = await this.channel.call("FindProject", { names, path: undefined }, options);
+    return { name, ...found };
   }
 }

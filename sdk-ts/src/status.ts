@@ -2,7 +2,7 @@
 
 import { BinaryReader } from "@bufbuild/protobuf/wire";
 import { Code, ConnectError } from "@connectrpc/connect";
-import type { Endpoint } from "./endpoint";
+import type { AnyEndpoint } from "./endpoint";
 import * as errors from "./errors";
 
 const ERRORS: Partial<Record<Code, typeof errors.CofioError>> = {
@@ -18,7 +18,7 @@ const ERRORS: Partial<Record<Code, typeof errors.CofioError>> = {
   [Code.Unavailable]: errors.Unavailable,
 };
 
-export function errorFrom(cause: unknown, endpoint: Endpoint): errors.CofioError {
+export function errorFrom(cause: unknown, endpoint: AnyEndpoint): errors.CofioError {
   const failure = ConnectError.from(cause);
   const { code, rawMessage: message } = failure;
   const Typed = ERRORS[code] ?? errors.CofioError;
@@ -40,7 +40,7 @@ export function errorFrom(cause: unknown, endpoint: Endpoint): errors.CofioError
   }
   // A broken connection has any of several codes, and what tells it is that no status was sent.
   if (!failure.metadata.has("grpc-status") || code === Code.Unavailable || code === Code.Canceled) {
-    return Object.assign(endpoint.notRunning(), { cause });
+    return Object.assign(endpoint.notRunning(cause), { cause });
   }
   const reason = Code[code].replace(/(?<=.)[A-Z]/g, "_$&").toUpperCase();
   const old = "the daemon is older than this SDK; upgrade it, then `cofio stop` and start it";

@@ -1,4 +1,4 @@
-// Carries calls to the daemon, over gRPC on its socket.
+// Carries calls to the daemon, over gRPC.
 
 import { setTimeout as sleep } from "node:timers/promises";
 import type { DescMethod, DescMethodStreaming, DescMethodUnary, Message } from "@bufbuild/protobuf";
@@ -6,7 +6,7 @@ import { Code, ConnectError, type StreamResponse } from "@connectrpc/connect";
 import type { Data } from "./arguments";
 import { Connection } from "./connection";
 import { decode } from "./decoding";
-import type { Endpoint } from "./endpoint";
+import type { AnyEndpoint } from "./endpoint";
 import { InvalidInput, refusal, Unavailable } from "./errors";
 import { ENDLESS, LONG } from "./methods";
 import { errorFrom } from "./status";
@@ -24,26 +24,30 @@ export interface Exchange {
 }
 
 export interface Transport {
+  /** The daemon may be on another machine. */
+  readonly remote: boolean;
   send(method: DescMethod, request: Message, signal?: AbortSignal): Promise<Data>;
   /** Resolves once the daemon has begun to answer. It ends with the replies, or the signal. */
   open(method: DescMethod, request: Message, exchange: Exchange): Promise<AsyncIterable<Data>>;
   close(): void;
 }
 
-export class SocketTransport implements Transport {
-  readonly #endpoint: Endpoint;
+export class GrpcTransport implements Transport {
+  readonly remote: boolean;
+  readonly #endpoint: AnyEndpoint;
   readonly #timeoutMs: number | undefined;
   readonly #shared: Connection;
   readonly #streams = new Set<() => void>();
   #closed = false;
 
-  constructor(endpoint: Endpoint, timeout?: number) {
+  constructor(endpoint: AnyEndpoint, timeout?: number) {
     if (timeout != null && !(typeof timeout === "number" && timeout > 0 && timeout < 1e9)) {
       throw refusal("timeout", "must be a number of seconds above 0 and below a billion");
     }
+    this.remote = endpoint.remote;
     this.#endpoint = endpoint;
     this.#timeoutMs = timeout && Math.min(Math.ceil(timeout * 1000), LONGEST_TIMEOUT_MS);
-    this.#shared = new Connection(endpoint.socket);
+    this.#shared = new Connection(endpoint);
   }
 
   async send(method: DescMethod, request: Message, signal?: AbortSignal): Promise<Data> {
@@ -71,7 +75,7 @@ export class SocketTransport implements Transport {
   async open(method: DescMethod, request: Message, { signal, more }: Exchange) {
     this.#checkWanted(signal);
     // On a shared connection, replies that a reader left unread would keep the process alive.
-    const [own, ending] = [new Connection(this.#endpoint.socket), new AbortController()];
+    const [own, ending] = [new Connection(this.#endpoint), new AbortController()];
     const end = () => {
       this.#streams.delete(end);
       signal?.removeEventListener("abort", end);

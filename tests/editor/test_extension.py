@@ -1,6 +1,6 @@
 """The packed extension, in a real VS Code.
 
-It is one test, since VS Code is slow to start and xdist would start one in each worker.
+Most of it is one test, since VS Code is slow to start and xdist would start one in each worker.
 """
 
 import os
@@ -17,6 +17,7 @@ from tests.daemons import wait_for
 from tests.editor import code_server, shop
 from tests.editor.shop import CHARGING, NO_VAT, RETRIES, SORTING, STAGING, TAXING, VAT
 from tests.editor.workbench import Workbench
+from tests.teams import Team
 
 pytestmark = pytest.mark.skipif(
     bool(code_server.missing()) and not os.environ.get("CI"),
@@ -72,6 +73,24 @@ def test_the_extension(editor, files, own_daemon):
         ):
             step(editor, files, memory)
     it_reconnects(editor, files, own_daemon)
+
+
+@pytest.mark.timeout(900)
+@pytest.mark.long
+def test_the_extension_with_a_teams_daemon(tmp_path, files, own_daemon, request):
+    team = Team(tmp_path / "team")
+    request.addfinalizer(team.kill)
+    team.start().connect(user_id="ana", project="example.com/ana/shop").add(RETRIES)
+    env = own_daemon.env | team.variables(team.token("write", users=["ana"]))
+    with code_server.vs_code(tmp_path / "vs", files.workspace, env, {}) as page:
+        editor = Workbench(page)
+        expect(editor.status).to_have_text("Cofio")
+        editor.run("Memories: Focus on Memories View")
+        editor.open(files.payments, CHARGING)
+        editor.lists(RETRIES)
+        team.stop()
+        expect(editor.panel).to_contain_text("no Cofio daemon answers at 127.0.0.1")
+        expect(editor.panel.get_by_role("button", name="Start Cofio")).to_have_count(0)
 
 
 def stored(memory, text):

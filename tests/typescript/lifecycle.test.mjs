@@ -7,6 +7,7 @@ import { rm, writeFile } from "node:fs/promises";
 import { createConnection, createServer } from "node:net";
 import { join } from "node:path";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { connect, Unavailable } from "cofio";
 import { all, rejects } from "./clients.mjs";
 
@@ -16,7 +17,7 @@ test("with no daemon, the error says what to do", async () => {
   await rejects(connect(), Unavailable, { reason: "NO_DAEMON", message: /run `cofio start`/ });
   const elsewhere = connect({ address: join(home, "..", "..", "other.sock"), start: true });
   await rejects(elsewhere, Unavailable, { message: /is not the address of/ });
-  await assert.rejects(connect({ address: "localhost:7000" }), { field: "address" });
+  await assert.rejects(connect({ address: "nowhere" }), { field: "address" });
   await assert.rejects(connect({ timeout: 0 }), { field: "timeout" });
   assert.ok(!existsSync(home));
 });
@@ -76,6 +77,11 @@ test("a client outlasts a hang, a crash and a restart, and its events resume", a
     missed.map(({ type }) => type),
     ["created", "forgotten"],
   );
+
+  const { startedAt } = await memory.admin.status();
+  await memory.admin.shutdown({ restart: true });
+  const isBack = async () => (await memory.admin.status()).startedAt > startedAt;
+  while (!(await isBack().catch(() => false))) await sleep(20);
 
   const last = memory.events();
   await last.ready;

@@ -15,7 +15,7 @@ def play(memory, disabled, folder):
     for part in (core, slots, knowledge, experience, plans, graph, talk, tuning, upkeep, admin):
         part(memory.for_project(part.__name__))
     files(memory.for_project("files"), folder)
-    without_a_daemon(disabled)
+    without_a_daemon(disabled, folder)
     memory.for_project("core").forget_all()
     memory.stats()
 
@@ -217,6 +217,13 @@ def admin(memory):
     memory.admin.schedule(
         decay=before.scheduled_decay, consolidation=before.scheduled_consolidation
     )
+    made = memory.admin.create_token(
+        "twin", role="write", users=["ana"], read_namespaces=["ops"], agent="coder"
+    )
+    made.token.users.show()
+    memory.admin.revoke_token("twin").read_namespaces.show()
+    memory.admin.tokens().compare_shape()
+    memory.admin.create_token("boss", role="admin", users=["ana"]).is_refused("INVALID_FIELD")
 
 
 def files(memory, folder):
@@ -237,7 +244,7 @@ def files(memory, folder):
     )
 
 
-def without_a_daemon(disabled):
+def without_a_daemon(disabled, folder):
     memory = disabled.for_user("ana")
     saved = memory.add("Not kept", kind="rule")
     memory.add_many([Options(text="a")])
@@ -255,4 +262,6 @@ def without_a_daemon(disabled):
     memory.admin.status().is_refused("NO_DAEMON")
     # Not for the daemon that other tests share.
     memory.admin.compact()
-    memory.admin.shutdown()
+    memory.admin.check_store()
+    memory.admin.create_backup(folder / "nothing.backup")
+    memory.admin.shutdown(restart=True)

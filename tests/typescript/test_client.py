@@ -2,10 +2,14 @@
 
 import json
 import os
+from pathlib import Path
 
 from cofio._endpoint import Endpoint
 from tests.daemons import Daemon
-from tests.typescript.node import environment, evaluate, run
+from tests.repositories import git, repository, worktree
+from tests.teams import tls_faults
+from tests.typescript.node import camel, environment, evaluate, run
+from tests.typescript.twins import plain
 
 WHERE = """
 import { connect } from "cofio";
@@ -21,6 +25,32 @@ for (const { cwd, ...names } of CASES) {
 def test_calls_errors_and_streams(daemon):
     run("node", "calls.test.mjs", env=daemon.env)
     run("node", "streams.test.mjs", env=daemon.env)
+
+
+def places(folder):
+    shop = repository(folder / "shop", "https://ana:secret@Example.com:8443/Ana/Shop.git/")
+    local, named = repository(folder / f"{'🐟' * 20}{'é' * 81}.git"), repository(folder / "named")
+    git(named, "config", "cofio.project", "Our Shop")
+    (shop / "src").mkdir()
+    (shop / "src/db.py").touch()
+    (folder / "link").symlink_to(shop / "src")
+    by_ssh = repository(folder / "blog", "git@example.com:ana/blog.git")
+    cloned = repository(folder / "cloned", str(shop))
+    within = shop / "src/db.py", folder / "link", worktree(local, folder / "branch")
+    return shop, local, named, by_ssh, cloned, *within, folder, Path.home(), "/"
+
+
+def test_tokens_and_tls(team, tmp_path):
+    project_of = team.connect().sources.project_of
+    with tls_faults(team, tmp_path) as faults:
+        given = {
+            "folder": tmp_path,
+            "socket": team.address,
+            "faults": [({camel(k): v for k, v in way.items()}, said) for way, said in faults],
+            "projects": {str(path): plain(project_of(path)) for path in places(tmp_path)},
+        }
+        env = team.variables(team.token("admin")) | {"GIVEN": json.dumps(given, default=str)}
+        run("node", "remote.test.mjs", env=team.env | env)
 
 
 def test_a_client_starts_the_daemon_and_outlasts_it(tmp_path):

@@ -39,8 +39,13 @@ def union(names):
 
 def groups():
     """The client's class, and those of its accessors."""
-    accessors = [group for group in Bound.__subclasses__() if not issubclass(cofio.Client, group)]
-    return cofio.Client, *accessors
+    return cofio.Client, *accessors(Bound)
+
+
+def accessors(base):
+    for group in base.__subclasses__():
+        if not issubclass(cofio.Client, group):
+            yield from accessors(group) if group.__subclasses__() else [group]
 
 
 def call_claims(twin, function):
@@ -106,7 +111,7 @@ def test_every_method_option_and_result_has_a_twin(tmp_path):
     claims = [claim for group in groups() for claim in method_claims(group)]
     for name in set(cofio.__all__) - ELSEWHERE:
         claims += type_claims(name, getattr(cofio, name))
-    assert 'cofio.Working["snapshot"]' in claims
+    assert {'cofio.Working["snapshot"]', 'cofio.Admin["createToken"]'} <= set(claims)
     assert untrue([*claims, *method_claims(Graph)], tmp_path) == [
         'Holds<Has<Options<cofio.Graph["about"], 1>, "inDepth">>',
         'cofio.Graph["shortcut"]',

@@ -50,8 +50,10 @@ function nearestExisting(path: string): string {
   return existsSync(path) || dirname(path) === path ? path : nearestExisting(dirname(path));
 }
 
+/** Whether starting the daemon would help. One at a `host:port` cannot be started from here. */
 export function isDown(error: unknown): boolean {
-  return error instanceof Unavailable && error.reason !== "TIMEOUT";
+  const onThisMachine = /^(unix:|\/|$)/.test(process.env.COFIO_ADDRESS ?? "");
+  return onThisMachine && error instanceof Unavailable && error.reason !== "TIMEOUT";
 }
 
 export function startDaemon(): Thenable<void> {
