@@ -2,6 +2,7 @@ import subprocess
 
 import pytest
 
+from cofio_daemon.sources.patterns import Patterns
 from tests.sources.folder import KEY, Notes
 
 NAMES = ["a.md", "b.txt", "keep.txt", "build/a.md", "build/keep.md", "src/a.md", "src/build/c.md"]
@@ -17,6 +18,7 @@ NAMES = ["a.md", "b.txt", "keep.txt", "build/a.md", "build/keep.md", "src/a.md",
         {".gitignore": "*\n!*/\n!*.md"},
         {".gitignore": "a.md\n**/c.md", "src/.gitignore": "!a.md"},
         {".gitignore": "*.md", "src/.gitignore": "!build/"},
+        {".gitignore": "/src[!x]a.md\n[j-l]*p.???\nbuild /\n[b\nsrc/**/**/*u*d/\n\\b.txt"},
     ],
     ids=repr,
 )
@@ -111,3 +113,10 @@ def test_where_the_rules_cannot_be_read_nothing_comes_or_goes(notes):
     notes.watch({"x/a.md": KEY}).write("x/.gitignore", "Черновики и заметки/".encode("cp1251"))
     notes.write("x/b.md", KEY)
     assert (notes.sync().texts(), notes.files()["x"].state) == ({"x/a.md": KEY}, "failed")
+
+
+@pytest.mark.parametrize("glob", ["*" * 40 + "b", "*a" * 40 + "*b", "**/a*/" * 40 + "b"])
+def test_a_pattern_full_of_wildcards_comes_to_an_end(glob):
+    path = "/".join(["a" * 200] * 80)
+    assert Patterns([glob]).verdict(path, is_folder=False) is None
+    assert Patterns([glob]).verdict(f"{path}/{'a' * 200 * ('/' not in glob)}b", is_folder=False)
