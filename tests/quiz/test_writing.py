@@ -135,3 +135,8 @@ def test_any_text_gets_no_quiz_or_one_that_its_answer_passes(text, name):
     for odd in (memory(text), rule(text), slot(name, text), procedure):
         quiz = quiz_of(odd)
         assert quiz is None or is_right(odd, quiz.held_back[0], quiz.answer)
+
+
+@pytest.mark.parametrize("letter", ["\u0131", "\u0130"])
+def test_a_turkish_i_is_not_the_first_person(letter):
+    assert "Oslo" in quiz_of(memory(f"{letter} moved to Oslo")).answer

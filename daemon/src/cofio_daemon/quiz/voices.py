@@ -112,4 +112,5 @@ def _turned(person: re.Match[str]) -> str:
     word, before = person[0].lower(), person.string[max(0, person.start() - 9) : person.start()]
     if word == "you" and re.search(r"\b(?:to|for|with|ask|tell|give|send|show|want) $", before):
         return "me"
-    return person[0] if person[0] in ("ME", "MY") else _TURNED[word]
+    # Without regard to case, "i" also matches the Turkish ones.
+    return person[0] if person[0] in ("ME", "MY") else _TURNED.get(word, person[0])
