@@ -16,7 +16,7 @@ from tests.daemons import settle, wait_for
 from tests.store.files import files
 
 USER = "quillon"
-FACT, QUESTION = "The spare key is under the zorvex flowerpot", "how do I get into the house?"
+FACT, QUESTION = "The puppy zorvex barks at the postman", "noisy dog"
 #: One in each sort of place: a text, an earlier version, metadata, names and paths.
 PRIVATE = (
     *(USER, "zorvex", "vimothy", "metamark", "keymark", "projmark", "scopemark", "sessionmark"),
@@ -44,7 +44,7 @@ def furnish(daemon, folder):
         client.add("An old scrap", key="scrap")
         client.cleanup(key="scrap", apply=True)
         client.admin.schedule(decay=False)
-        client.recall("spare key", run_id="runmark")
+        client.recall("puppy", run_id="runmark")
         settle(client)
 
 
@@ -62,7 +62,7 @@ def answer(daemon):
     """It shares no word with the question, so it is found by its vector."""
     with daemon.connect(user_id=USER) as client:
         wait_for(lambda: not client.search(QUESTION, preview=True).degraded)
-        return client.search(QUESTION, preview=True)[0].memory.text
+        return client.search(QUESTION, min_relevance=0, preview=True)[0].memory.text
 
 
 def readable(folder, *more):

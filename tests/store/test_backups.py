@@ -80,7 +80,8 @@ def test_a_backup_stands_at_one_revision_while_clients_write(own_daemon, tmp_pat
     with own_daemon.start().connect() as admin, ThreadPoolExecutor(3) as pool:
         runs = [pool.submit(write, user) for user in users]
         for number in range(5):
-            wait_for(lambda enough=len(answered) + 5: len(answered) > enough)
+            answered.clear()
+            wait_for(lambda: len(answered) > 5)
             acknowledged = admin.admin.status().revision
             reports[path] = admin.admin.create_backup(path := tmp_path / f"{number}.zip")
             assert reports[path].revision >= acknowledged

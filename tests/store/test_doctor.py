@@ -68,7 +68,7 @@ def test_a_library_that_does_not_load_is_named(tmp_path, monkeypatch):
 def test_a_disk_that_is_nearly_full_and_a_home_of_another_user_are_named(tmp_path, monkeypatch):
     monkeypatch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=5e6))
     assert "has 5 MB free. Make room." in examining._disk(tmp_path).problems[0]
-    monkeypatch.setattr("os.getuid", lambda other=os.getuid() + 1: other)
+    monkeypatch.setattr("os.getuid", lambda: tmp_path.stat().st_uid + 1)
     assert "sudo chown -R" in examining._permissions([tmp_path], repair=True).problems[0]
 
 

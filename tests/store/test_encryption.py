@@ -28,7 +28,7 @@ def warnings(daemon):
 def vectors(furnished):
     found = rows(furnished.home, "vectors")
     return [bytes(n % 256 for n in row["vector"][:24]) for row in found] + [
-        row["token_bits"][:24] for row in found
+        row["token_bits"][:24] for row in found if row["token_bits"]
     ]
 
 

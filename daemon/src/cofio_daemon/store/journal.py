@@ -41,7 +41,7 @@ CREATE TABLE pending (revision INTEGER PRIMARY KEY, change BLOB NOT NULL);
 CREATE TABLE events (
     revision INTEGER PRIMARY KEY, at INTEGER NOT NULL, owner TEXT NOT NULL, event BLOB NOT NULL);
 CREATE TABLE requests (
-    key TEXT PRIMARY KEY, at INTEGER NOT NULL, checksum INTEGER NOT NULL, receipt BLOB NOT NULL
+    key TEXT PRIMARY KEY, at INTEGER NOT NULL, checksum TEXT NOT NULL, receipt BLOB NOT NULL
 ) WITHOUT ROWID;
 CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL);
 COMMIT;
@@ -134,7 +134,9 @@ class Journal:
             db.executemany("INSERT INTO events VALUES (?, ?, ?, ?)", event_rows)
             if answered is not None:
                 receipt = self._seal("requests", at, answered.receipt.encode())
-                row = (self._hidden_key(answered.key), at, answered.checksum, receipt)
+                # In the clear, it would let a guess at the request's text be tested.
+                checksum = self._cipher.hide(str(answered.checksum))
+                row = (self._hidden_key(answered.key), at, checksum, receipt)
                 db.execute("REPLACE INTO requests VALUES (?, ?, ?, ?)", row)
         self.revision = revision
         self._acknowledged.set(revision)
@@ -173,8 +175,12 @@ class Journal:
             row = db.execute(query, (self._hidden_key(key), to_micros(now - KEPT_FOR))).fetchone()
         if row is None:
             return None
-        at, checksum, receipt = row
-        return Answered(key, checksum, self._unseal("requests", at, receipt).decode())
+        at, hidden, receipt = row
+        try:
+            checksum = int(self._cipher.reveal(hidden))
+            return Answered(key, checksum, self._unseal("requests", at, receipt).decode())
+        except (Altered, TypeError, ValueError):
+            raise damaged(self._path, "a request cannot be read") from None
 
     def events(self, after: int, through: int, owners: Sequence[str]) -> list[Event]:
         hidden = list(map(self._cipher.hide, owners))
@@ -228,7 +234,8 @@ class Journal:
                 "UPDATE events SET owner = hide(owner), event = seal('events', revision, event)"
             )
             db.execute(
-                "UPDATE requests SET key = hide(key), receipt = seal('requests', at, receipt)"
+                "UPDATE requests SET key = hide(key), checksum = hide(CAST(checksum AS TEXT)),"
+                " receipt = seal('requests', at, receipt)"
             )
             self._set_counter("encrypted", 1)
             self._set_counter("wipe_owed", 1)

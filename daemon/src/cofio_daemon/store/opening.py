@@ -154,8 +154,8 @@ def _take_over(bucket: "Bucket", journal: Journal, lance: Lance, disk: Disk) -> 
     """Another home has served the bucket last, and may have left a flush half done."""
     if stranded := sum(1 for _ in journal.unflushed()):
         raise CannotStart(
-            f"another daemon has served {bucket.url} since this one did, and {stranded} writes in "
-            f"this home's journal never reached it. To go on without them, move {disk.url} aside."
+            f"another daemon has served {bucket.url} since this one did, and this home's journal "
+            f"has writes that may not have reached it ({stranded}). To go on without them, move {disk.url} aside."
         )
     terms = bucket.lease.terms
     if terms.redo:
