@@ -4,7 +4,7 @@ FROM python:3.11-slim AS build
 WORKDIR /source
 COPY . .
 RUN python -m venv /opt/cofio \
-    && /opt/cofio/bin/pip install --no-cache-dir --constraint requirements/dev.txt .
+    && /opt/cofio/bin/pip install --no-cache-dir --constraint requirements/dev.txt '.[s3]'
 
 FROM python:3.11-slim
 # git names the project of a folder. tini passes on a stop that comes while the daemon is still

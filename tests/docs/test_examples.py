@@ -68,9 +68,10 @@ def test_the_examples_print_what_the_page_says(page, tmp_path, monkeypatch):
 
 def test_the_settings_shown_are_the_defaults():
     shown = [block for page in PAGES for language, block in blocks(page) if language == "toml"]
-    defaults, with_a_model = sorted(map(tomllib.loads, shown), key=lambda s: "language_model" in s)
-    assert defaults == Settings().model_dump()
-    assert Settings.model_validate(with_a_model).language_model is not None
+    examples = list(map(tomllib.loads, shown))
+    examples.remove(Settings().model_dump())
+    for example in examples:
+        assert Settings.model_validate(example) != Settings()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
