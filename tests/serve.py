@@ -8,6 +8,7 @@ from pathlib import Path
 from cofio_cli.main import app
 from cofio_daemon import process
 from cofio_daemon.domain.clock import system_clock
+from cofio_daemon.store import lease
 from cofio_daemon.upkeep import scheduler
 
 
@@ -19,6 +20,7 @@ def clock():
 def main():
     # Only a test that asks for it has upkeep happen behind its back.
     scheduler.TICK_SECONDS = float(os.environ.get("TEST_TICK_SECONDS", 1e6))
+    lease.RENEW_SECONDS = float(os.environ.get("TEST_RENEW_SECONDS", lease.RENEW_SECONDS))
     process.run = partial(process.run, clock=clock)
     app(["serve"])
 
