@@ -16,7 +16,7 @@ TS_STUBS := sdk-ts/src/generated
 
 .PHONY: install sdk-ts vsix demo test test-long lint format proto check-proto lock bench bench-recall \
 	bench-facts bench-year bench-upkeep bench-prefix bench-stream bench-hook bench-console \
-	bench-refusals fuzz finetune clean
+	bench-kills bench-refusals fuzz finetune clean
 
 install: .venv/installed
 
@@ -127,6 +127,9 @@ bench-hook: install
 
 bench-console: install
 	$(BIN)/python -m tests.bench.console $(ARGS)
+
+bench-kills: install
+	$(BIN)/python -m tests.bench.kills $(ARGS)
 
 bench-refusals: install
 	$(BIN)/python -m tests.bench.refusals

@@ -1,4 +1,4 @@
 import pytest
 
 # So that a failure there shows what differs.
-pytest.register_assert_rewrite("tests.crash.model")
+pytest.register_assert_rewrite("tests.crash.model", "tests.crash.telling")

@@ -12,6 +12,7 @@ import pytest
 
 from tests.crash import killer
 from tests.crash.model import Writer, writing
+from tests.crash.telling import tellers
 from tests.daemons import Daemon, wait_for
 from tests.store.files import rows
 
@@ -72,6 +73,19 @@ def test_kills_while_saving_flushing_compacting_and_replaying(own_daemon):
     owed = [(w.user_id, text) for w in writers for texts in w.owed.values() for text in texts]
     assert Counter((row["owner"], row["text"]) for row in stored) == Counter(owed)
     assert {row["id"] for row in rows(daemon.home, "vectors")} == {row["id"] for row in stored}
+
+
+def test_kills_within_every_kind_of_write(own_daemon, tmp_path):
+    daemon, trap, chance = own_daemon, killer.Trap(own_daemon.home), random.Random(SEED)
+    with killer.start(daemon).connect(see_all=True) as client:
+        writers = tellers(client, tmp_path / "notes", SEED)
+        for point in ("before commit", "after commit", "in flush", "mid-erasure"):
+            trap.set(point, chance.randint(40, 80) if "commit" in point else chance.randint(3, 8))
+            with writing(daemon, writers):
+                trap.assert_killed(daemon, point)
+            restart_and_check(daemon, writers)
+        for writer in writers:
+            writer.check_all(daemon)
 
 
 def test_a_second_daemon_is_refused_and_eight_clients_lose_nothing(own_daemon):
