@@ -11,7 +11,7 @@ import cofio
 from cofio_daemon.log import FILE_BYTES, OLD_FILES
 from tests.access.walking import NAME, SECRET, Walker, furnish
 from tests.cli.conftest import Cli
-from tests.teams import Team
+from tests.teams import PLAIN, TLS, Team
 
 LOGGING = """
 import logging, sys
@@ -76,10 +76,11 @@ def test_a_started_daemons_log_rotates_and_goes_on_after_a_restart(own_daemon, r
     before = cli.json("start")
     assert stat.S_IMODE(log.stat().st_mode) == 0o600
 
-    own_daemon.configure("no_such_setting = 1\n")
-    assert "no_such_setting" in cli("restart", status=1).stderr
+    for unfit, said in ("no_such_setting = 1\n", "no_such_setting"), (TLS, "cannot be read"):
+        own_daemon.configure(unfit)
+        assert said in cli("restart", status=1).stderr
     assert cli.json("status")["started_at"] == before["started_at"]
-    own_daemon.configure('[tcp]\naddress = "127.0.0.1:0"\n')
+    own_daemon.configure(PLAIN)
     after = cli.json("restart")
     assert after["pid"] == before["pid"] and after["tcp_address"].startswith("127.0.0.1:")
     assert log.read_text().count("Serving") == 2

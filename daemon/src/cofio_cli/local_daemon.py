@@ -41,6 +41,8 @@ def offline() -> Iterator[Any]:
 def restart() -> cofio.DaemonStatus:
     """The process stays the same, so a service or a container goes on looking after it."""
     if local_endpoint().is_listening():
+        # A bad line there would keep it from starting again.
+        read_variables()
         with cofio.connect() as client:
             before = client.admin.status()
             client.admin.shutdown(restart=True)

@@ -12,9 +12,10 @@ from cofio import __version__
 from cofio._wire import encode
 from cofio.v1 import admin_pb2 as pb
 from cofio.v1 import tokens_pb2
+from cofio_daemon.access.certificate import load_key_pair
 from cofio_daemon.access.tokens import Tokens
 from cofio_daemon.domain.caller import Caller
-from cofio_daemon.domain.errors import Refusal
+from cofio_daemon.domain.errors import CannotStart, Reason, Refusal
 from cofio_daemon.domain.health import Health, HealthWarning
 from cofio_daemon.domain.memory import NAMESPACE_MARK
 from cofio_daemon.domain.tokens import UNLIMITED
@@ -121,8 +122,11 @@ class AdminService(StoreService):
         return answer(request, token)
 
     async def Shutdown(self, request: pb.ShutdownRequest, _: Context) -> pb.ShutdownResponse:
-        if request.restart:
-            self.settings_on_disk()
+        if request.restart and (tcp := self.settings_on_disk().tcp):
+            try:
+                load_key_pair(self.home, tcp, Health())
+            except CannotStart as problem:
+                raise Refusal(Reason.BAD_SETTINGS, str(problem)) from None
         self.stop(request.restart)
         return pb.ShutdownResponse()
 
