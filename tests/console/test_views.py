@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 from tzlocal import get_localzone
 
 from cofio_tray.console.drawing import Branch, draw
+from cofio_tray.console.server import Console
+from tests.console.browser import Tab
 
 PORT = "The staging database listens on port 5433"
 RULE = "Answer in British English"
@@ -27,6 +29,21 @@ def test_a_question_shows_the_block_and_what_was_left_out(tab, memory):
         .recall("which port does staging use?")
         .text
     )
+
+
+def test_every_page_opens_with_a_members_token(browser, team, user, tmp_path, monkeypatch):
+    team.connect(user_id=user).add(PORT)
+    variables = team.variables(team.token("write", users=[user])) | {"COFIO_HOME": str(tmp_path)}
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    with Console() as console, Tab(browser) as tab:
+        tab.page.goto(console.link())
+        pages = tab.page.locator("nav a").evaluate_all("links => links.map(link => link.href)")
+        assert len(pages) > 5
+        for page in pages:
+            assert tab.page.goto(page).ok, page
+        tab.open("Memories")
+        tab.lists(PORT)
 
 
 def test_recent_recalls_are_shown_as_they_were(tab, memory):

@@ -33,7 +33,7 @@ export interface DaemonStatus {
   /** Where it listens on TCP, as a host and a port. Absent if it does not. */
   readonly tcpAddress?: string;
   /** The token that this call came with. Absent on the socket. */
-  readonly token: Token;
+  readonly token?: Token;
   /** The calls that are under way. */
   readonly queues: Queue[];
   /** The most called first. */
