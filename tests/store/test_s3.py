@@ -121,7 +121,7 @@ def test_an_outage_in_mid_flush_loses_and_doubles_nothing(
             saved.append(client.add(f"Parcel {number} came", kind="episode").memory.text)
             wait_for(lambda: "flush fails" in warnings(client))
             assert "cannot be reached" in warnings(client)
-            assert "doctor" not in warnings(client)
+            assert not re.search(r"doctor|\.rs:", warnings(client))
 
             saved.append(client.add(f"Letter {number} came", kind="episode").memory.text)
             assert client.search(f"Letter {number}")[0].memory.text == saved[-1]

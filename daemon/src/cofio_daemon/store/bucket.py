@@ -14,6 +14,7 @@ from cofio_daemon.settings.storage import S3Settings
 from cofio_daemon.store.failures import lancedb_failed, unreachable
 from cofio_daemon.store.lease import Lease
 from cofio_daemon.store.place import Place
+from cofio_daemon.store.stamp import FORMAT_FILE
 
 # By default both libraries retry for three minutes, while an owner's first call would wait.
 _RETRIES, _RETRY_SECONDS = 2, 5
@@ -22,6 +23,7 @@ _RETRIES, _RETRY_SECONDS = 2, 5
 class Bucket(Place):
     def __init__(self, url: str, settings: S3Settings) -> None:
         self.url = url
+        self._has_failed = False
         access: Any = _access(settings)
         clear = access.get("endpoint", "").startswith("http:")
         self.options = access | {
@@ -54,8 +56,14 @@ class Bucket(Place):
     def failure(self, where: str, error: Exception) -> Refusal:
         # The library tells a request that failed from a bad file only in its text.
         if "S3 error" in str(error) or "Error performing" in str(error):
+            self._has_failed = True
             return unreachable(self.url, error)
         return lancedb_failed(where, error)
+
+    def check_reachable(self) -> None:
+        if self._has_failed:
+            self.read(FORMAT_FILE)
+            self._has_failed = False
 
     def confirm(self) -> None:
         self.lease.confirm()
@@ -93,6 +101,7 @@ class Bucket(Place):
         try:
             yield
         except (BaseError, OSError) as error:
+            self._has_failed = True
             raise unreachable(self.url, error) from error
 
 

@@ -1,8 +1,13 @@
 """The ways in which the store fails, each with its fix."""
 
+import re
+
 from cofio_daemon.domain.errors import Reason, Refusal
 
 REPAIR = "restore a backup, or run `cofio doctor --repair` to keep what can still be read"
+
+#: The libraries add where in their own source an error passed by.
+_SOURCES = re.compile(r", (?:location: )?/\S+\.rs:\d+:\d+|\n\nDebug source.*", re.DOTALL)
 
 
 def disk_full(where: object) -> Refusal:
@@ -15,11 +20,14 @@ def damaged(where: object, how: str) -> Refusal:
 
 
 def lancedb_failed(where: object, error: Exception) -> Refusal:
-    message = f"LanceDB failed in {where} ({error}); if it stays so, {REPAIR}"
+    message = f"LanceDB failed in {where} ({_cause(error)}); if it stays so, {REPAIR}"
     return Refusal(Reason.STORE_FAILED, message)
 
 
 def unreachable(where: object, error: Exception) -> Refusal:
-    cause = " ".join(str(error).partition("\n\nDebug source")[0].split())
     fix = "check the network, the bucket and its credentials, then try again"
-    return Refusal(Reason.BUCKET_UNREACHABLE, f"{where} cannot be reached ({cause}); {fix}")
+    return Refusal(Reason.BUCKET_UNREACHABLE, f"{where} cannot be reached ({_cause(error)}); {fix}")
+
+
+def _cause(error: Exception) -> str:
+    return " ".join(_SOURCES.sub("", str(error)).split())

@@ -155,7 +155,8 @@ def _take_over(bucket: "Bucket", journal: Journal, lance: Lance, disk: Disk) -> 
     if stranded := sum(1 for _ in journal.unflushed()):
         raise CannotStart(
             f"another daemon has served {bucket.url} since this one did, and this home's journal "
-            f"has writes that may not have reached it ({stranded}). To go on without them, move {disk.url} aside."
+            f"has writes that may not have reached it ({stranded}). To go on without them, move "
+            f"{disk.url} aside."
         )
     terms = bucket.lease.terms
     if terms.redo:

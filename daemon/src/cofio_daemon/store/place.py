@@ -43,6 +43,10 @@ class Place(ABC):
         """What to tell a user of an error of LanceDB's."""
 
     @abstractmethod
+    def check_reachable(self) -> None:
+        """Raises at once in a known outage, which LanceDB takes up to minutes to give up on."""
+
+    @abstractmethod
     def confirm(self) -> None:
         """Raises if another daemon may be using the tables by now."""
 
@@ -96,6 +100,9 @@ class Disk(Place):
         if "No space left" in str(error) or "quota exceeded" in str(error):
             return disk_full(self.url)
         return lancedb_failed(where, error)
+
+    def check_reachable(self) -> None:
+        pass
 
     def confirm(self) -> None:
         pass

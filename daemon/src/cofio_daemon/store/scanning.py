@@ -119,6 +119,7 @@ class Scanner:
 
     @contextmanager
     def _failing_clearly(self, table: Table[Any]) -> Iterator[None]:
+        self.place.check_reachable()
         try:
             yield
         except Refusal:

@@ -4,24 +4,23 @@ from cofio_daemon.domain.errors import CannotStart
 from cofio_daemon.store.place import Place
 
 FORMAT = 1
-
-_FILE = "FORMAT"
+FORMAT_FILE = "FORMAT"
 
 
 def is_stamped(place: Place) -> bool:
     """Refuses a later release's store before anything touches it."""
-    if (found := place.read(_FILE)) is None:
+    if (found := place.read(FORMAT_FILE)) is None:
         return False
     if not found.strip().isdigit():
         message = f"it should hold the store's format, such as {FORMAT}"
-        raise CannotStart(f"{place.url}/{_FILE} is damaged: {message}")
+        raise CannotStart(f"{place.url}/{FORMAT_FILE} is damaged: {message}")
     check_format(int(found), place.url)
     return True
 
 
 def stamp(place: Place) -> None:
     if not is_stamped(place):
-        place.write(_FILE, b"%d\n" % FORMAT)
+        place.write(FORMAT_FILE, b"%d\n" % FORMAT)
 
 
 def check_format(found: int, of: object) -> None:
