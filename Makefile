@@ -138,6 +138,9 @@ fuzz: $(FUZZ_ENV)/installed
 	$(FUZZ_ENV)/bin/python -m tests.fuzz.crashes $(ARGS)
 	$(FUZZ_ENV)/bin/python -m tests.fuzz.growth $(ARGS)
 
+bench-scale: install
+	$(BIN)/python -m tests.bench.scale $(DATA) $(ARGS)
+
 bench: $(PEERS_ENV)/installed
 	$(BIN)/python -m tests.bench.speed $(DATA) --peers $(PEERS_ENV)/bin/python $(ARGS)
 

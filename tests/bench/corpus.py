@@ -19,7 +19,7 @@ class Corpus:
         cases = [*map(datasets.locomo, data.locomo), *map(datasets.longmemeval, data.longmemeval)]
         prose = [item.text for case in cases for item in case.items] or _docstrings()
         sentences = (s for text in prose for s in re.split(r"(?<=[.!?]) ", " ".join(text.split())))
-        self._sentences = list(dict.fromkeys(s for s in sentences if 30 <= len(s) <= 160))
+        self.sentences = list(dict.fromkeys(s for s in sentences if 30 <= len(s) <= 160))
         self._questions = [question.text for case in cases for question in case.questions]
         self._random = random.Random(1)
         self._random.shuffle(self._questions)
@@ -40,7 +40,7 @@ class Corpus:
         return " ".join(words[:_QUERY_WORDS]) + "?"
 
     def _sentence(self):
-        return self._random.choice(self._sentences)
+        return self._random.choice(self.sentences)
 
     def _new(self, make):
         while (text := make()) in self._used:

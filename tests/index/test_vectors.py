@@ -20,7 +20,7 @@ def scene():
         pull = random.uniform(0, 0.8, (random.integers(4), 1))
         matrix = (random.normal(0, 25, (len(pull), DIMENSIONS)) + pull * query).clip(-127, 127)
         if len(matrix := matrix.astype(np.int8)):
-            vectors.attach([(row, [Passage(0, 1, vector.tobytes(), b"") for vector in matrix])])
+            vectors.attach(row, [Passage(0, 1, vector.tobytes(), b"") for vector in matrix])
             truth[row] = max(matrix @ query / np.linalg.norm(matrix, axis=1))
     return vectors, np.rint(query).astype(np.int8), truth / np.linalg.norm(query)
 

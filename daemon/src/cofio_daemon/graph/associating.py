@@ -1,7 +1,6 @@
 """Once a memory has its vector: links it to what it resembles, and flags what it contradicts."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
 
 import numpy as np
 
@@ -53,10 +52,10 @@ class Associator:
         return self._keep(index, memory, links) if links else 0
 
     def relink(self, caller: Caller) -> dict[str, int]:
-        self._writer.write_for(caller.user_id, partial(drop_faded, caller.user_id))
         counts = {"examined": 0, "linked": 0}
         with self._reader.open(caller, [caller.user_id]) as view:
             (index,) = view.indexes
+            drop_faded(self._writer, index)
             for row in range(len(index.rows)):
                 with index.lock:
                     memory = index.rows[row]
@@ -82,11 +81,18 @@ class Associator:
         return len(fresh)
 
 
-def drop_faded(owner: str, tx: Transaction) -> Result:
-    # A search may note a link meanwhile.
-    links = list(tx.stored[owner].links.values())
-    tx.erase_rows([link.id for link in links if not link.strength_at(tx.now)])
-    return Result()
+def drop_faded(writer: Writer, index: OwnerIndex) -> None:
+    """They are looked for outside the write lock, since there may be millions."""
+    links, now = index.catalog.links, writer.clock()
+    faded = [link.id for link in links.values() if not link.strength_at(now)]
+
+    def erase(tx: Transaction) -> Result:
+        # A search may have followed one meanwhile.
+        found = filter(None, map(tx.stored[index.owner].links.get, faded))
+        tx.erase_rows([link.id for link in found if not link.strength_at(tx.now)])
+        return Result()
+
+    writer.write_for(index.owner, erase)
 
 
 def _is_linkable(memory: Memory) -> bool:

@@ -12,8 +12,8 @@ from cofio_daemon.domain.limits import TEXT_BYTES
 from cofio_daemon.domain.memory import COLD_FROM, CURRENT, Memory
 from cofio_daemon.graph.spelling import pieces, spaced_words
 from cofio_daemon.graph.vocabulary import Vocabulary
-from cofio_daemon.index.catalog import Group
 from cofio_daemon.index.reader import View
+from cofio_daemon.store.digests import Group
 from cofio_daemon.text.names import name_key
 from cofio_daemon.text.words import is_stop_word, terms
 from cofio_daemon.write.succession import is_ahead

@@ -29,12 +29,15 @@ class Growing:
         end = size + len(added)
         if end == size:
             return
-        if end > len(self._room):
-            # Pages that are never touched cost no RAM, so spare room is free.
-            self._room = np.empty((end + end // 2, *self._room.shape[1:]), self._room.dtype)
-            self._room[:size] = self.values
+        self.make_room(end)
         self._room[size:end] = added
         self.values = self._room[:end]
+
+    def make_room(self, size: int) -> None:
+        if size > len(self._room):
+            # Pages that are never touched cost no RAM, so spare room is free.
+            self._room = np.empty((size + size // 2, *self._room.shape[1:]), self._room.dtype)
+            self._room[: len(self.values)] = self.values
 
     def pad(self, size: int, value: int) -> None:
         self.extend(np.full(size - len(self.values), value))

@@ -1,65 +1,66 @@
 """Memories by id, key, text and group, with their links: where writes and reads look things up."""
 
-import unicodedata
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
 from operator import attrgetter
+from typing import cast
+
+import numpy as np
 
 from cofio_daemon.domain.definitions import Definition, Sort
-from cofio_daemon.domain.details import ConceptDetails, EntityDetails, RelationDetails
 from cofio_daemon.domain.errors import Reason, Refusal
-from cofio_daemon.domain.kinds import KINDS
 from cofio_daemon.domain.links import Link
 from cofio_daemon.domain.memory import Memory
-from cofio_daemon.text.names import name_key
-from cofio_daemon.text.wikilinks import Wikilink, note_name, wikilinks
-
-#: What its members have in common: ("kind", ...), ("session", ...), ("source", ...) or
-#: ("file", ...); the `note_name` of a ("wikilink", ...) or of the ("note", ...) that they begin; or
-#: the `name_key` of an ("entity", ...), its ("first word", ...) or an ("end", ...) of relations.
-Group = tuple[str, str]
-
-# The kinds whose operations read them all.
-_GROUPED_KINDS = ("profile", "goal", "decision", "entity", "relation")
-
-
-def same_text_form(text: str) -> str:
-    """The form in which two texts count as the same."""
-    return unicodedata.normalize("NFC", text.strip())
+from cofio_daemon.index.shelves import ById, Lookup
+from cofio_daemon.store.columnar import Columns
+from cofio_daemon.store.digests import Group, group_hash, groups_of, same_text_form
 
 
 class Catalog:
-    def __init__(self) -> None:
-        self.current: dict[str, Memory] = {}
+    def __init__(
+        self, memories: Columns[Memory] | None = None, links: Columns[Link] | None = None
+    ) -> None:
+        self.current = ById(memories)
         #: Earlier versions, by id and then by version.
         self.past: dict[str, dict[int, Memory]] = {}
-        self.last_sequence = 0
-        self._by_key: dict[str, tuple[str, ...]] = {}
-        self._by_text: dict[str, tuple[str, ...]] = {}
-        self._groups: dict[Group, dict[str, None]] = {}
-        self.links: dict[str, Link] = {}
-        self._links_by_end: dict[str, list[str]] = {}
+        self.links = ById(links)
         self.definitions: dict[str, Definition] = {}
-
-    def in_group(self, group: Group) -> list[Memory]:
-        return [self.current[found] for found in self._groups.get(group, ())]
+        self.last_sequence = 0
+        # These two are of what came after the stored rows, and the next two of those rows.
+        self._groups: dict[Group, dict[str, None]] = {}
+        self._links_by_end: dict[str, list[str]] = {}
+        self._stored_groups: Lookup | None = None
+        self._stored_ends: Lookup | None = None
+        if memories is not None:
+            self.last_sequence = int(memories.numbers("sequence").max())
+            places, hashes = memories.numbers_in("groups")
+            self._stored_groups = Lookup(hashes, places)
+        if links is not None:
+            ends = np.concatenate([links.hashes("source_id"), links.hashes("target_id")])
+            self._stored_ends = Lookup(ends, np.tile(np.arange(len(links)), 2))
 
     @property
-    def groups(self) -> Iterable[Group]:
-        return self._groups.keys()
+    def stored_bytes(self) -> int:
+        parts = self.current, self.links, self._stored_groups, self._stored_ends
+        return sum(part.nbytes for part in parts if part is not None)
+
+    def in_group(self, group: Group) -> list[Memory]:
+        stored = [cast(Memory, self.current.shelf[place]) for place in self._stored_in(group)]
+        return stored + [self.current[found] for found in self._groups.get(group, ())]
 
     def count(self, group: Group) -> int:
-        return len(self._groups.get(group, ()))
+        return len(self._stored_in(group)) + len(self._groups.get(group, ()))
 
     def links_of(self, memory_id: str) -> list[Link]:
         """From it and to it, in the order in which they came."""
-        return [self.links[found] for found in self._links_by_end.get(memory_id, ())]
+        places = () if self._stored_ends is None else self._stored_ends.find(hash(memory_id))
+        stored = [link for place in places if (link := self.links.shelf[place]) is not None]
+        return stored + [self.links[found] for found in self._links_by_end.get(memory_id, ())]
 
     def with_key(self, key: str) -> list[Memory]:
-        return [self.current[found] for found in self._by_key.get(key, ())]
+        return self.in_group(("key", key))
 
     def with_text(self, text: str) -> list[Memory]:
-        return [self.current[found] for found in self._by_text.get(same_text_form(text), ())]
+        return self.in_group(("text", same_text_form(text)))
 
     def version(self, memory_id: str, version: int) -> Memory | None:
         current = self.current.get(memory_id)
@@ -81,9 +82,7 @@ class Catalog:
         self._unlist(memory.id)
         self.current[memory.id] = memory
         self.last_sequence = max(self.last_sequence, memory.sequence)
-        for lookup, value in self._entries(memory):
-            lookup[value] = (*lookup.get(value, ()), memory.id)
-        for group in _groups_of(memory):
+        for group in groups_of(memory):
             self._groups.setdefault(group, {})[memory.id] = None
 
     def put_link(self, link: Link) -> None:
@@ -98,30 +97,31 @@ class Catalog:
     def erase(self, row_id: str) -> None:
         """Of a memory, a link or a definition."""
         self._unlist(row_id)
-        self.current.pop(row_id, None)
         self.past.pop(row_id, None)
         self.definitions.pop(row_id, None)
-        if (link := self.links.pop(row_id, None)) is not None:
+        if row_id in self.current:
+            del self.current[row_id]
+        elif (link := self.links.get(row_id)) is not None:
+            del self.links[row_id]
             for end in (link.source_id, link.target_id):
-                self._links_by_end[end].remove(row_id)
-                if not self._links_by_end[end]:
-                    del self._links_by_end[end]
+                if row_id in (listed := self._links_by_end.get(end, [])):
+                    listed.remove(row_id)
+                    if not listed:
+                        del self._links_by_end[end]
+
+    def _stored_in(self, group: Group) -> list[int]:
+        if self._stored_groups is None:
+            return []
+        untouched = self.current.shelf.untouched
+        return [place for place in self._stored_groups.find(group_hash(group)) if untouched[place]]
 
     def _unlist(self, memory_id: str) -> None:
-        if (memory := self.current.get(memory_id)) is not None:
-            for lookup, value in self._entries(memory):
-                if others := tuple(found for found in lookup.pop(value) if found != memory_id):
-                    lookup[value] = others
-            for group in set(_groups_of(memory)):
-                del self._groups[group][memory_id]
-                if not self._groups[group]:
+        memory = self.current.get(memory_id)
+        for group in () if memory is None else groups_of(memory):
+            if (members := self._groups.get(group)) is not None:
+                members.pop(memory_id, None)
+                if not members:
                     del self._groups[group]
-
-    def _entries(self, memory: Memory) -> Iterable[tuple[dict[str, tuple[str, ...]], str]]:
-        if memory.key is not None:
-            yield self._by_key, memory.key
-        if not KINDS[memory.kind].recurs and memory.source is None:
-            yield self._by_text, same_text_form(memory.text)
 
 
 def model_named(catalog: Catalog, user_id: str, name: str) -> Definition:
@@ -130,30 +130,3 @@ def model_named(catalog: Catalog, user_id: str, name: str) -> Definition:
         message = "names no tuned model of this user; register it first, or leave it out"
         raise Refusal(Reason.NAME_NOT_FOUND, message, "model")
     return model
-
-
-def wikilinks_of(memory: Memory) -> list[Wikilink]:
-    source = memory.source
-    return wikilinks(memory.text) if source and source.path and not source.language else []
-
-
-def _groups_of(memory: Memory) -> Iterator[Group]:
-    if memory.kind in _GROUPED_KINDS:
-        yield "kind", memory.kind
-    if (source := memory.source) is not None:
-        yield ("source", source.name) if source.path is None else ("file", source.path)
-        if source.path is not None and source.position == 0:
-            yield "note", note_name(source.path)
-        yield from (("wikilink", link.name) for link in wikilinks_of(memory))
-    if memory.kind == "working" and memory.session_id is not None:
-        yield "session", memory.session_id
-    details = memory.details
-    if isinstance(details, EntityDetails):
-        for key in map(name_key, details.names):
-            yield "entity", key
-            if " " in key:
-                yield "first word", key.partition(" ")[0]
-    elif isinstance(details, RelationDetails):
-        yield from (("end", name_key(name)) for name in (details.subject, details.object))
-    elif isinstance(details, ConceptDetails):
-        yield "kind", "concept"

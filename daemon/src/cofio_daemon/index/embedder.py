@@ -5,7 +5,6 @@ Queries go first, then single saves, then batches, then folders, then the backlo
 
 import threading
 import time
-import zlib
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, wait
@@ -14,14 +13,20 @@ from enum import IntEnum
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from cofio_daemon.domain.health import Health, cause_of
 from cofio_daemon.domain.kinds import KINDS
 from cofio_daemon.domain.memory import Memory
 from cofio_daemon.domain.passage import Passage
 from cofio_daemon.encoder.loader import EncoderLoader
+from cofio_daemon.index.arrays import Rows
 from cofio_daemon.index.owner import OwnerIndex
+from cofio_daemon.index.traits import Facet
 from cofio_daemon.index.vectors import Vectors
+from cofio_daemon.store.columnar import Batch
 from cofio_daemon.store.columns import Int8s
+from cofio_daemon.store.digests import text_hash
 from cofio_daemon.store.store import Store
 from cofio_daemon.store.tables import VECTORS, StoredPassage
 
@@ -87,18 +92,14 @@ class Embedder:
         encoder = self.loader.encoder
         if encoder is None or index.vectors is not None:
             return
-        stored: defaultdict[tuple[str, int], list[Passage]] = defaultdict(list)
+        vectors = Vectors(encoder.dimensions, encoder.unrelated_cosine)
         if index.rows:
-            for p in self._store.read(VECTORS, owner=index.owner, model=encoder.fingerprint):
-                stored[p.id, p.text_hash].append(Passage(p.start, p.end, p.vector, p.token_bits))
+            stored = self._store.batches(VECTORS, owner=index.owner, model=encoder.fingerprint)
+            vectors.load(map(Batch, stored), index.traits.text_key.values)
         with index.lock:
-            rows = [(row, memory) for row, memory in enumerate(index.rows) if memory is not None]
-            found = [(row, sorted(stored.get((m.id, _text_hash(m)), ()))) for row, m in rows]
-            vectors = Vectors(encoder.dimensions, encoder.unrelated_cosine)
             vectors.reserve(len(index.rows))
-            vectors.attach([entry for entry in found if entry[1]])
             index.vectors = vectors
-            missing = [row for row, _ in reversed(rows) if _lacks_vector(index, row)]
+            missing = _lacking_vectors(index)[::-1].tolist()
             self._queue(index, missing[:_RECENT], Lane.SAVE)
             self._queue(index, missing[_RECENT:], Lane.BACKLOG)
         self.on_progress()
@@ -106,8 +107,15 @@ class Embedder:
     def request(self, index: OwnerIndex, memories: Iterable[Memory], lane: Lane) -> Future[None]:
         """Done when these have their vectors, or at once if there is no encoder."""
         with index.lock:
-            rows = [row for memory in memories if (row := index.row_of(memory)) is not None]
-            return self._queue(index, rows, lane)
+            rows = dict.fromkeys(row for m in memories if (row := index.row_of(m)) is not None)
+            return self._queue(index, [row for row in rows if _lacks_vector(index, row)], lane)
+
+    def request_chunks(self, index: OwnerIndex) -> Future[None]:
+        """The same for every chunk of a document."""
+        with index.lock:
+            rows, chunks = _lacking_vectors(index), index.traits.judge(lambda facet: facet.chunk)
+            wanted = rows[chunks[index.traits.facet.values[rows]]]
+            return self._queue(index, wanted.tolist(), Lane.FOLDER)
 
     def wait_for_room(self) -> None:
         with self._changed:
@@ -144,7 +152,7 @@ class Embedder:
                 self._finish(lane[0])
 
     def _queue(self, index: OwnerIndex, rows: Sequence[int], lane: Lane) -> Future[None]:
-        job = _Job(index, [row for row in dict.fromkeys(rows) if _lacks_vector(index, row)], lane)
+        job = _Job(index, rows, lane)
         encoder = self.loader.encoder
         with self._changed:
             if encoder is None or not job.rows or self._stopping:
@@ -232,8 +240,8 @@ class Embedder:
             if index.vectors is None or not _lacks_vector(index, row):
                 return
             memory = index.at(row)
-            index.vectors.attach([(row, passages)])
-            source = (memory.id, memory.owner, model, _text_hash(memory))
+            index.vectors.attach(row, passages)
+            source = (memory.id, memory.owner, model, text_hash(memory))
             self._store.note(
                 VECTORS,
                 (
@@ -243,15 +251,20 @@ class Embedder:
             )
 
 
-def _lacks_vector(index: OwnerIndex, row: int) -> bool:
-    memory = index.rows[row]
+def is_embedded(row: Memory | Facet) -> bool:
     # A bare name has no meaning to find it by.
-    if memory is None or index.vectors is None or KINDS[memory.kind].scratch or memory.pulled:
+    return not (KINDS[row.kind].scratch or row.pulled)
+
+
+def _lacks_vector(index: OwnerIndex, row: int) -> bool:
+    memory, vectors = index.rows[row], index.vectors
+    if memory is None or vectors is None:
         return False
-    return not index.vectors.count.values[row]
+    return is_embedded(memory) and not vectors.count.values[row]
 
 
-def _text_hash(memory: Memory) -> int:
-    """Tells one memory's texts apart."""
-    text = f"{memory.label or ''}\n{memory.text}".encode()
-    return zlib.crc32(text) << 31 ^ zlib.adler32(text)
+def _lacking_vectors(index: OwnerIndex) -> Rows:
+    if index.vectors is None:
+        return np.zeros(0, np.intp)
+    wanted = index.traits.judge(is_embedded).take(index.traits.facet.values)
+    return np.flatnonzero(wanted & (index.vectors.count.values == 0))

@@ -71,25 +71,26 @@ class Indexes:
     def _load(self, owner: str, slot: _Slot) -> OwnerIndex:
         with slot.loading:
             if slot.index is None:
-                index = OwnerIndex(owner)
-                if current := self._store.read(MEMORIES, owner=owner):
-                    current.sort(key=attrgetter("sequence"))
-                    index.apply((), self._store.read(HISTORY, owner=owner), current)
-                    index.usage = {
-                        usage.id: usage for usage in self._store.read(USAGE, owner=owner)
-                    }
-                links = sorted(self._store.read(LINKS, owner=owner), key=attrgetter("created_at"))
-                index.apply_beside(links, self._store.read(DEFINITIONS, owner=owner))
-                slot.index = index
+                slot.index = self._read(owner)
             self._embedder.adopt(slot.index)
             return slot.index
+
+    def _read(self, owner: str) -> OwnerIndex:
+        store = self._store
+        memories = store.columns(MEMORIES, "sequence", owner=owner)
+        links = store.columns(LINKS, "created_at", owner=owner)
+        usage = store.columns(USAGE, "last_recalled_at", owner=owner) if memories else None
+        index = OwnerIndex(owner, memories, links, usage)
+        index.apply((), store.read(HISTORY, owner=owner) if memories else (), ())
+        index.apply_beside((), store.read(DEFINITIONS, owner=owner))
+        return index
 
     def _release(self, owner: str, slot: _Slot) -> None:
         slot.users -= 1
         size = slot.index.ram_bytes if slot.index else 0
         self._ram_bytes += size - slot.ram_bytes
         slot.ram_bytes = size
-        if (slot.index is None or slot.index.mostly_gone) and self._is_idle(slot):
+        if (slot.index is None or slot.index.worn) and self._is_idle(slot):
             self._ram_bytes -= self._slots.pop(owner).ram_bytes
 
     def _evict(self) -> None:

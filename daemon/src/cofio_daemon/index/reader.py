@@ -9,12 +9,12 @@ from cofio_daemon.domain.errors import no_such_memory
 from cofio_daemon.domain.filters import Filter
 from cofio_daemon.domain.memory import Memory
 from cofio_daemon.index.arrays import Mask
-from cofio_daemon.index.catalog import Group
 from cofio_daemon.index.indexes import Indexes, locked
 from cofio_daemon.index.owner import OwnerIndex
 from cofio_daemon.index.presenter import Presenter
 from cofio_daemon.index.selection import Selector
 from cofio_daemon.index.traits import Facet
+from cofio_daemon.store.digests import Group
 
 
 class View:

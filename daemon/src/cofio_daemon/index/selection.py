@@ -57,12 +57,12 @@ class Selector:
         for field in _ALIASED:
             if (name := getattr(where, field)) is not None:
                 shown = self.aliases.get(name, name)
-                names = [n for n in index.labels.of(field) if self.aliases.get(n, n) == shown]
-                yield _labelled(index, field, names)
+                names = index.labels.of(field).values()
+                yield _labelled(index, field, (n for n in names if self.aliases.get(n, n) == shown))
         for key, value in (where.metadata or {}).items():
             yield _labelled(index, METADATA + key, [metadata_label(value)])
         if where.scope not in (None, "*"):
-            scopes = filter(scope_matcher(where.scope), index.labels.of("scopes"))
+            scopes = filter(scope_matcher(where.scope), index.labels.of("scopes").values())
             yield _labelled(index, "scopes", scopes)
         if where.concepts:
             yield _labelled(
@@ -98,13 +98,13 @@ def _by_time(index: OwnerIndex, where: Filter) -> Iterator[Mask]:
 
 
 def _under(index: OwnerIndex, field: str, folders: Sequence[str]) -> Mask:
-    paths = index.labels.of(field)
+    paths = index.labels.of(field).values()
     return _labelled(index, field, (p for p in paths if any(is_within(p, f) for f in folders)))
 
 
 def _labelled(index: OwnerIndex, field: str, values: Iterable[Any]) -> Mask:
     mask = np.zeros(len(index.rows), bool)
-    rows_by_value = index.labels.of(field)
+    labelled = index.labels.of(field)
     for value in values:
-        mask[list(rows_by_value.get(value, ()))] = True
+        mask[labelled.rows(value)] = True
     return mask

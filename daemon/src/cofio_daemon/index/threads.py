@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from cofio_daemon.domain.memory import Memory
 from cofio_daemon.index.arrays import Codes, Growing
+from cofio_daemon.store.columnar import Columns
 
 NONE = -1
 
@@ -17,6 +19,23 @@ class Threads:
         self.session = Growing(np.intp)
         self._codes = Codes[str]()
         self._last: dict[int, int] = {}
+
+    def load(self, stored: Columns[Memory]) -> None:
+        self.reserve(len(stored))
+        alike, values = stored.alike("kind", "session_id")
+        codes = [
+            self._codes[session] if kind == "message" and session is not None else NONE
+            for kind, session in values
+        ]
+        session = self.session.values
+        session[:] = np.take(codes, alike)
+        rows = np.flatnonzero(session != NONE)
+        rows = rows[np.argsort(session[rows], kind="stable")]
+        joined = session[rows[:-1]] == session[rows[1:]]
+        self.after.values[rows[:-1][joined]] = rows[1:][joined]
+        self.before.values[rows[1:][joined]] = rows[:-1][joined]
+        last = rows[self.after.values[rows] == NONE]
+        self._last = dict(zip(session[last].tolist(), last.tolist(), strict=True))
 
     def reserve(self, rows: int) -> None:
         for column in (self.before, self.after, self.session):

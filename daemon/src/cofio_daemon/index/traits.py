@@ -1,23 +1,21 @@
 """What filters and signals need to know of each row, in columns."""
 
 from collections.abc import Callable, Sequence
-from datetime import date, datetime, timedelta
+from datetime import datetime
 from typing import NamedTuple
 
 import numpy as np
 
 from cofio_daemon.domain.clock import to_micros
-from cofio_daemon.domain.details import Role, SynthesisDetails
+from cofio_daemon.domain.details import Role
 from cofio_daemon.domain.memory import Memory, Reach, Status, Tier
-from cofio_daemon.index.arrays import Codes, Growing, Mask
-from cofio_daemon.text.dates import find_periods, mentions_time
+from cofio_daemon.index.arrays import Codes, Growing, Mask, Rows
+from cofio_daemon.store.columnar import Columns
+from cofio_daemon.store.digests import Digest, began
 from cofio_daemon.text.words import terms
 
 NEVER = np.iinfo(np.int64).max
 GONE = 0
-
-# Dates are looked for in this much of a text. A long log names so many that they mean nothing.
-_DATED_CHARS = 8192
 
 
 class Facet(NamedTuple):
@@ -58,26 +56,48 @@ class Traits:
         self.length, self.asks, self.timed = Growing(np.float32), Growing(bool), Growing(bool)
         #: The periods that texts speak of: a row, then the ordinals of a first and a last day.
         self.mentions = Growing(np.intp, 3)
+        #: Names the row's text, as the stored vectors do: its id's hash, xor its `text_hash`.
+        self.text_key = Growing(np.int64)
 
-    def extend(self, memories: Sequence[tuple[Memory, bool]], lengths: Sequence[int]) -> None:
+    def load(self, stored: Columns[Memory], lengths: Rows) -> None:
+        reach = "project", "visibility", "audience"
+        alike, values = stored.alike("kind", "status", "tier", "pinned", "chunk", "pulled", *reach)
+        facets = [
+            self.facets[Facet(kind, status, tier, Reach(*seen_by), pinned, False, chunk, pulled)]
+            for kind, status, tier, pinned, chunk, pulled, *seen_by in values
+        ]
+        self.facet.extend(np.take(facets, alike))
+        alike, values = stored.alike("role", "speaker")
+        self.voice.extend(np.take([self._code_of(Voice(*voice)) for voice in values], alike))
+        for name in ("sequence", "began", "importance", "confidence", "asks", "timed"):
+            getattr(self, name).extend(stored.numbers(name))
+        self.occurred.extend(stored.numbers("occurred_at"))
+        self.expires.extend(stored.numbers("expires_at", NEVER))
+        self.ends.extend(np.minimum(self.expires.values, stored.numbers("valid_until", NEVER)))
+        self.length.extend(lengths)
+        rows, days = stored.numbers_in("periods")
+        self.mentions.extend(np.column_stack([rows[::2], days.reshape(-1, 2)]))
+        self.text_key.extend(stored.hashes("id") ^ stored.numbers("text_hash"))
+
+    def extend(self, memories: Sequence[tuple[Memory, bool]], digests: Sequence[Digest]) -> None:
         first_row = len(self.facet)
         changeable = zip(*(self._changeable(*entry) for entry in memories), strict=True)
         for column, values in zip(self._changeable_columns(), changeable, strict=True):
             column.extend(values)
-        self.length.extend(lengths)
-        self.voice.extend([self._voice_of(memory) for memory, _ in memories])
         self.sequence.extend([memory.sequence for memory, _ in memories])
-        self.asks.extend(["?" in memory.text[-200:] for memory, _ in memories])
-        timed = [mentions_time(memory.text[:_DATED_CHARS]) for memory, _ in memories]
-        self.timed.extend(timed)
+        self.length.extend([len(digest.terms) for digest in digests])
+        self.voice.extend([self._code_of(Voice(each.role, each.speaker)) for each in digests])
+        self.asks.extend([digest.asks for digest in digests])
+        self.timed.extend([digest.timed for digest in digests])
         self.mentions.extend(
             [
-                (first_row + at, period.first.toordinal(), period.last.toordinal())
-                for at, (memory, _) in enumerate(memories)
-                if timed[at]
-                for period in find_periods(memory.text[:_DATED_CHARS], day_of(memory))
+                (row, *digest.periods[at : at + 2])
+                for row, digest in enumerate(digests, first_row)
+                for at in range(0, len(digest.periods), 2)
             ]
         )
+        pairs = zip(memories, digests, strict=True)
+        self.text_key.extend([hash(memory.id) ^ digest.text_hash for (memory, _), digest in pairs])
 
     def judge(self, wanted: Callable[[Facet], bool]) -> Mask:
         """One answer for each facet, to be looked up by the codes in `facet`."""
@@ -97,22 +117,14 @@ class Traits:
         facet = Facet(memory.kind, memory.status, memory.tier, memory.reach, *flags)
         expires = _micros_or_never(memory.expires_at)
         ends = min(expires, _micros_or_never(memory.valid_until))
-        occurred, details = to_micros(memory.occurred_at), memory.details
-        began = to_micros(details.since) if isinstance(details, SynthesisDetails) else occurred
-        times = began, occurred, expires, ends
+        times = to_micros(began(memory)), to_micros(memory.occurred_at), expires, ends
         return self.facets[facet], *times, memory.importance, memory.confidence
 
-    def _voice_of(self, memory: Memory) -> int:
-        voice = Voice(memory.role, memory.speaker)
+    def _code_of(self, voice: Voice) -> int:
         if voice not in self.voices:
             for term in terms(voice.speaker or ""):
                 self.voices_by_term.setdefault(term, set()).add(self.voices[voice])
         return self.voices[voice]
-
-
-def day_of(memory: Memory) -> date:
-    """Its writer's, from which words such as "yesterday" count."""
-    return (memory.occurred_at + timedelta(seconds=memory.utc_offset)).date()
 
 
 def _micros_or_never(moment: datetime | None) -> int:

@@ -1,6 +1,7 @@
 """The passages' vectors, and the scans over them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 import simsimd
@@ -8,13 +9,15 @@ from numpy.typing import ArrayLike, NDArray
 
 from cofio_daemon.domain.passage import Passage
 from cofio_daemon.index.arrays import Floats, Growing, Rows, best
+from cofio_daemon.index.shelves import Lookup
+from cofio_daemon.store.columnar import Batch
 
 Int8s = NDArray[np.int8]
 
 #: What two unrelated texts score with MiniLM. Other encoders' cosines are scaled to match.
 UNRELATED_COSINE = 0.04
 
-_ROWS_AT_ONCE = 8192
+_BYTES_PER_PASSAGE = 60
 
 
 def on_common_scale(cosines: Floats, unrelated_cosine: float) -> Floats:
@@ -23,7 +26,7 @@ def on_common_scale(cosines: Floats, unrelated_cosine: float) -> Floats:
 
 
 class Vectors:
-    """A row's passages lie side by side, from `first[row]`, `count[row]` of them."""
+    """A row has `count[row]` passages, of which `first[row]` is the first. None ever changes."""
 
     def __init__(self, dimensions: int, unrelated_cosine: float = UNRELATED_COSINE) -> None:
         self.dimensions = dimensions
@@ -31,30 +34,63 @@ class Vectors:
         self.first = Growing(np.intp)
         self.count = Growing(np.int32)
         self.spans = Growing(np.int32, 2)
-        self.token_bits: list[bytes] = []
-        self.token_bytes = 0
         self._matrix = Growing(np.int8, dimensions)
         self._signs = Growing(np.uint8, (dimensions + 7) // 8)
         self._inverse_norm = Growing(np.float32)
-        #: Passages that are not the first of their row, and those rows.
+        #: The tokens' bits come in blocks. For each passage: its block, and a start and an end.
+        self._blocks: list[bytes] = []
+        self._bits, self._block_bytes = Growing(np.int32, 3), 0
+        #: Passages that are not the first of their row, those rows, and where each row's begin.
         self._later, self._later_row = Growing(np.intp), Growing(np.intp)
+        self._later_from = Growing(np.int32)
 
     def __len__(self) -> int:
         return len(self._matrix)
 
-    def reserve(self, rows: int) -> None:
-        self.first.pad(rows, 0)
-        self.count.pad(rows, 0)
+    @property
+    def nbytes(self) -> int:
+        return self._block_bytes + len(self) * (self.dimensions * 9 // 8 + _BYTES_PER_PASSAGE)
 
-    def attach(self, encoded: Sequence[tuple[int, Sequence[Passage]]]) -> None:
-        for start in range(0, len(encoded), _ROWS_AT_ONCE):
-            self._attach(encoded[start : start + _ROWS_AT_ONCE])
+    def reserve(self, rows: int) -> None:
+        for column in (self.first, self.count, self._later_from):
+            column.pad(rows, 0)
+
+    def load(self, stored: Iterable[Batch], text_keys: NDArray[np.int64]) -> None:
+        """Gives each row the stored passages that have its key. They may come in any order."""
+        self.reserve(len(text_keys))
+        for column in (self._matrix, self._signs):
+            column.make_room(len(text_keys))
+        rows_by_key, pairs = Lookup(text_keys), Growing(np.intp, 2)
+        for batch in stored:
+            asking, rows = rows_by_key.pairs(batch.hashes("id") ^ batch.numbers("text_hash"))
+            wanted = np.bincount(asking, minlength=len(batch)) > 0
+            if len(batch := batch.only(wanted)):
+                pairs.extend(np.column_stack([rows, len(self) + np.cumsum(wanted)[asking] - 1]))
+                spans = np.column_stack([batch.numbers("start"), batch.numbers("end")])
+                self._extend(batch.numbers("vector"), spans, *batch.joined("token_bits"))
+        rows, passages = pairs.values.T
+        # A flush that was tried again may have stored a passage twice.
+        _, kept = np.unique(rows << 32 | self.spans.values[passages, 0], return_index=True)
+        self._assign(rows[kept], passages[kept])
+
+    def attach(self, row: int, passages: Sequence[Passage]) -> None:
+        at = np.arange(len(self), len(self) + len(passages))
+        matrix = np.frombuffer(b"".join(p.vector for p in passages), np.int8).reshape(len(at), -1)
+        bits = [p.token_bits for p in passages]
+        spans = [(p.start, p.end) for p in passages]
+        self._extend(matrix, spans, b"".join(bits), np.array(list(map(len, bits))))
+        self._assign(np.full(len(at), row), at)
 
     def move(self, old: int, new: int) -> None:
-        first, count = self.first.values, self.count.values
-        first[new], count[new], count[old] = first[old], count[old], 0
-        if count[new] > 1:
-            self._later_row.values[self._later_row.values == old] = new
+        for column in (self.first, self.count, self._later_from):
+            column.values[new] = column.values[old]
+        self.count.values[old] = 0
+        self._later_row.values[self._later_from.values[new] :][: self._more(new)] = new
+
+    def token_bits(self, passages: Rows) -> list[bytes]:
+        return [
+            self._blocks[at][start:end] for at, start, end in self._bits.values[passages].tolist()
+        ]
 
     def best_cosines(self, query: Int8s, rows: Rows) -> Floats:
         """Each row's cosine, that of its best passage; 0 where it has no vector yet."""
@@ -101,8 +137,12 @@ class Vectors:
         """The passages of these rows, and for each the position of its row among them."""
         counts = self.count.values[rows]
         places = np.repeat(np.arange(len(rows)), counts)
-        starts = self.first.values[rows] - (np.cumsum(counts) - counts)
-        return starts[places] + np.arange(len(places)), places
+        passages = self.first.values[rows][places]
+        nth = np.arange(len(places)) - (np.cumsum(counts) - counts)[places]
+        if len(later := np.flatnonzero(nth)):
+            begin = self._later_from.values[rows][places[later]]
+            passages[later] = self._later.values[begin + nth[later] - 1]
+        return passages, places
 
     def cosines(self, query: Int8s, passages: Rows) -> Floats:
         matrix = self._matrix.values.take(passages, axis=0)
@@ -124,22 +164,30 @@ class Vectors:
         by_row[self.count.values == 0] = 0
         return by_row
 
-    def _attach(self, encoded: Sequence[tuple[int, Sequence[Passage]]]) -> None:
-        at = len(self._matrix)
-        for row, passages in encoded:
-            self.first.values[row], self.count.values[row] = at, len(passages)
-            if len(passages) > 1:
-                self._later.extend(range(at + 1, at + len(passages)))
-                self._later_row.extend([row] * (len(passages) - 1))
-            at += len(passages)
-        flat = [passage for _, passages in encoded for passage in passages]
-        matrix = np.frombuffer(b"".join(p.vector for p in flat), np.int8).reshape(len(flat), -1)
-        self._matrix.extend(matrix)
+    def _more(self, row: int) -> int:
+        return max(int(self.count.values[row]) - 1, 0)
+
+    def _extend(self, matrix: Int8s, spans: ArrayLike, bits: bytes, sizes: NDArray[Any]) -> None:
+        ends = np.cumsum(sizes)
+        self._bits.extend(
+            np.column_stack([np.full(len(ends), len(self._blocks)), ends - sizes, ends])
+        )
+        self._blocks.append(bits)
+        self._block_bytes += len(bits)
+        self.spans.extend(spans)
+        self._inverse_norm.extend(1 / np.sqrt(np.asarray(simsimd.dot(matrix, matrix))).ravel())
         self._signs.extend(np.packbits(matrix > 0, axis=1))
-        self._inverse_norm.extend(1 / np.linalg.norm(matrix.astype(np.float32), axis=1))
-        self.spans.extend([(p.start, p.end) for p in flat])
-        self.token_bits.extend(p.token_bits for p in flat)
-        self.token_bytes += sum(len(p.token_bits) for p in flat)
+        self._matrix.extend(matrix)
+
+    def _assign(self, rows: Rows, passages: Rows) -> None:
+        """A row's passages lie side by side here, in the order of its text."""
+        opens = np.diff(rows, prepend=-1) != 0
+        firsts = np.flatnonzero(opens)
+        self.first.values[rows[firsts]] = passages[firsts]
+        self.count.values[rows[firsts]] = np.diff(firsts, append=len(rows))
+        self._later_from.values[rows[firsts]] = len(self._later) + firsts - np.arange(len(firsts))
+        self._later.extend(passages[~opens])
+        self._later_row.extend(rows[~opens])
 
 
 def _cosines(query: Int8s, matrix: Int8s, inverse_norms: Floats) -> Floats:

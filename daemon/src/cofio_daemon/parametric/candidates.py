@@ -32,7 +32,7 @@ def candidates(reader: Reader, caller: Caller, wanted: Wanted) -> list[Memory]:
     with reader.open(caller, [caller.owner_for(wanted.namespace)]) as view:
         (index,) = view.indexes
         with index.lock:
-            stored = list(index.catalog.current.values())
+            stored = index.catalog.current.values()
         found = [
             shown
             for memory in stored

@@ -8,7 +8,7 @@ from cofio_daemon.domain.clock import from_micros, to_micros
 from cofio_daemon.domain.definitions import Definition, Sort
 from cofio_daemon.domain.errors import invalid
 from cofio_daemon.domain.memory import Memory
-from cofio_daemon.index.catalog import model_named
+from cofio_daemon.index.catalog import Catalog, model_named
 from cofio_daemon.index.reader import View
 from cofio_daemon.write.check import check_identifier
 from cofio_daemon.write.outcome import Result
@@ -27,7 +27,7 @@ def register(
     }
     if old.get("base_model") not in (None, body["base_model"]):
         # These are other weights.
-        for memory in (m for m in catalog.current.values() if model.name in m.known_by):
+        for memory in (m for m in _marked(catalog) if model.name in m.known_by):
             unmark(tx, model.name, memory)
     tx.define(model._replace(body=body))
     return Result()
@@ -35,7 +35,7 @@ def register(
 
 def registered(view: View) -> list[dict[str, Any]]:
     catalog = view.indexes[0].catalog
-    marked = (m for m in catalog.current.values() if m.known_by and view.caller.sees(m.reach))
+    marked = (memory for memory in _marked(catalog) if view.caller.sees(memory.reach))
     counts = Counter(name for memory in marked for name in memory.known_by)
     models = (entry for entry in catalog.definitions.values() if entry.sort is Sort.MODEL)
     return [
@@ -56,7 +56,7 @@ def remove(tx: Transaction, model: str) -> None:
     for version in (version for past in catalog.past.values() for version in past.values()):
         if model in version.taught_to:
             tx.put_past(cleared(version))
-    for memory in catalog.current.values():
+    for memory in catalog.current.shelf.having("taught_to"):
         if model in memory.taught_to:
             tx.put(cleared(memory))
 
@@ -92,8 +92,12 @@ def unmark(tx: Transaction, model: str, memory: Memory) -> None:
 def known(view: View, model: str) -> list[Memory]:
     catalog = view.indexes[0].catalog
     model_named(catalog, view.caller.user_id, model)
-    marked = (memory for memory in catalog.current.values() if model in memory.known_by)
+    marked = (memory for memory in _marked(catalog) if model in memory.known_by)
     return [view.show(memory) for memory in marked if view.caller.sees(memory.reach)]
+
+
+def _marked(catalog: Catalog) -> Iterable[Memory]:
+    return catalog.current.shelf.having("known_by")
 
 
 def _with(names: Iterable[str], name: str) -> tuple[str, ...]:

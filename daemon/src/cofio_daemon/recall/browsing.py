@@ -116,8 +116,8 @@ def _with_prefix(view: View, prefix: str) -> Memory:
     found = [
         memory
         for index in view.indexes
-        for memory_id, memory in index.catalog.current.items()
-        if memory_id.startswith(prefix) and view.caller.sees(memory.reach)
+        for memory in index.catalog.current.starting_with(prefix)
+        if view.caller.sees(memory.reach)
     ]
     if len(found) > 1:
         message = f"{len(found)} memories have an id that starts so; give more of it"
@@ -139,9 +139,9 @@ def _next_by(
 
 
 def _sessions(index: OwnerIndex, mask: Mask) -> Iterator[Session]:
-    traits = index.traits
-    for session_id, members in index.labels.of("session_id").items():
-        rows = np.fromiter(members, np.intp)
+    traits, labelled = index.traits, index.labels.of("session_id")
+    for session_id in labelled.values():
+        rows = labelled.rows(session_id)
         if len(rows := rows[mask[rows]]):
             occurred = traits.occurred.values[rows]
             messages = int((index.threads.session.values[rows] >= 0).sum())

@@ -24,7 +24,7 @@ def excerpt_of(match: Match, query: Query) -> str:
     if match.closeness is None or vectors is None or query.vector is None:
         return _around_rarest_word(text, query)
     passages, _ = vectors.passages_of(np.array([match.row]))
-    fits = query.tokens([vectors.token_bits[passage] for passage in passages.tolist()])
+    fits = query.tokens(vectors.token_bits(passages))
     fits += query.scaled(vectors.cosines(query.vector, passages))
     start, end = vectors.spans.values[passages[fits.argmax()]]
     if match.memory.synthesized:

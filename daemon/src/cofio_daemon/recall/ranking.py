@@ -165,8 +165,7 @@ def _token_matches(index: OwnerIndex, query: Query, rows: Rows) -> Floats:
     matches = np.zeros(len(rows), np.float32)
     if query.vector is not None and (vectors := index.vectors) is not None:
         passages, places = vectors.closest_passages(query.vector, rows, weights.PASSAGES_EACH)
-        bits = [vectors.token_bits[passage] for passage in passages.tolist()]
-        np.maximum.at(matches, places, query.tokens(bits))
+        np.maximum.at(matches, places, query.tokens(vectors.token_bits(passages)))
     return matches
 
 

@@ -9,7 +9,7 @@ from cofio_daemon.documents.readers import Readers
 from cofio_daemon.domain.caller import Caller
 from cofio_daemon.domain.folders import Baseline, Folder, FolderState
 from cofio_daemon.domain.health import Health
-from cofio_daemon.index.embedder import Embedder, Lane
+from cofio_daemon.index.embedder import Embedder
 from cofio_daemon.index.reader import Reader
 from cofio_daemon.sources.indexer import Indexer
 from cofio_daemon.sources.lookout import Listener, Lookout
@@ -98,8 +98,7 @@ class Keeper:
         """A kill loses the last vectors of files that are recorded as done."""
         with self._reader.open(Caller.on_behalf_of(owner), [owner]) as view:
             (index,) = view.indexes
-            chunks = [memory for memory in list(index.catalog.current.values()) if memory.source]
-            return self._embedder.request(index, chunks, Lane.FOLDER)
+            return self._embedder.request_chunks(index)
 
     def _resume(self) -> None:
         """Goes on with what a stop cut short: an unwatching, or embedding."""

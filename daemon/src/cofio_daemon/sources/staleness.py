@@ -29,8 +29,8 @@ class Staleness:
     def adopt(self, tx: Transaction) -> Result:
         """Takes in the memories that were saved before their files were watched."""
         for catalog in tx.stored.values():
-            for memory in catalog.current.values():
-                if memory.files and not memory.stale:
+            for memory in catalog.current.shelf.having("files"):
+                if not memory.stale:
                     known = tx.watched.baselines.get(memory.id)
                     self._take_baseline(tx, memory, known.digests if known else {})
         return Result()

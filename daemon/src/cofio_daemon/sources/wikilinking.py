@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 from cofio_daemon.domain.links import WIKILINK_MARK, Link, LinkType
 from cofio_daemon.domain.memory import Memory
-from cofio_daemon.index.catalog import wikilinks_of
+from cofio_daemon.store.digests import wikilinks_of
 from cofio_daemon.text.wikilinks import Wikilink, note_form, note_name
 from cofio_daemon.write.chunks import position_of
 from cofio_daemon.write.transaction import Transaction

@@ -1,6 +1,6 @@
 """Rows that were read from the store, left in columns. A row is made only when it is asked for."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from itertools import pairwise
 from typing import Any, Generic
 
@@ -19,6 +19,9 @@ _SAMPLE = 1024
 # Up to this many distinct values are made once, and shared by the rows that have them.
 _MOST_SHARED = 4096
 _AT_ONCE = 16_384
+# So many rows are kept once they are made, and each takes about this much.
+_MOST_MADE, _BYTES_PER_MADE = 50_000, 800
+_BYTES_PER_FIELD, _BYTES_PER_SHARED = 1000, 100
 
 
 class _Field:
@@ -34,7 +37,7 @@ class _Field:
             # Plain strings end at 2 GB a column.
             chunks = chunks.cast(pa.large_string())
         if _is_blank(chunks):
-            self.values = chunks.take(order[:1]).combine_chunks()
+            self.values = pa.array(chunks.slice(0, 1).to_pylist(), chunks.type)
             self.codes = np.broadcast_to(np.uint8(0), len(order))
         elif _repeats(chunks):
             encoded = chunks.combine_chunks().dictionary_encode(null_encoding="encode")
@@ -48,14 +51,16 @@ class _Field:
     @property
     def nbytes(self) -> int:
         codes = 0 if self.codes is None else len(self.codes) * self.codes.strides[0]
-        return int(self.values.nbytes) * (1 if self.shared is None else 3) + codes
+        size = int(self.values.nbytes)
+        shared = 0 if self.shared is None else size + _BYTES_PER_SHARED * len(self.shared)
+        return _BYTES_PER_FIELD + size + shared + codes
 
     def getter(self) -> Callable[[int], Any]:
         values, shared, load = self.values, self.shared, self.column.load
         codes = range(len(values)) if self.codes is None else self.codes.data
         if shared is not None:
             return lambda place: shared[codes[place]]
-        return lambda place: None if (plain := values[codes[place]].as_py()) is None else load(plain)
+        return lambda place: None if (each := values[codes[place]].as_py()) is None else load(each)
 
     def take(self, places: Places) -> list[Any]:
         at = places if self.codes is None else self.codes[places]
@@ -70,16 +75,21 @@ class _Field:
 class Columns(Generic[Row]):
     """A row's place is its number in the order of one column. Any thread may read once settled."""
 
-    def __init__(self, table: Table[Row], batches: Iterable[pa.RecordBatch], order_by: str) -> None:
+    def __init__(self, table: Table[Row], batches: list[pa.RecordBatch], order_by: str) -> None:
         self._table = table
-        whole = pa.Table.from_batches(list(map(table.up_to_date, batches)), table.schema)
+        whole = pa.Table.from_batches(batches, table.schema)
         self._unread = dict(zip(whole.column_names, whole.columns, strict=True))
         self._order: Places = np.argsort(whole[order_by].to_numpy(), kind="stable")
         self._size = len(whole)
         self._fields: dict[str, _Field] = {}
         self._blank: list[Any] = []
         self._getters: list[tuple[int, Callable[[int], Any]]] = []
-        self.nbytes = 0
+        self._made: dict[int, Row] = {}
+        self._field_bytes = 0
+
+    @property
+    def nbytes(self) -> int:
+        return self._field_bytes + len(self._made) * _BYTES_PER_MADE
 
     def __len__(self) -> int:
         return self._size
@@ -88,7 +98,7 @@ class Columns(Generic[Row]):
         """Lets go of all but the rows' own fields. From now on rows can be made."""
         own = {name: self._field(name) for name in self._table.own_fields}
         self._fields, self._unread, self._order = own, {}, self._order[:0].copy()
-        self.nbytes = sum(field.nbytes for field in own.values())
+        self._field_bytes = sum(field.nbytes for field in own.values())
         for at, name in enumerate(self._table.row_type._fields):
             field = own.get(name)
             self._blank.append(field.shared[0] if field and field.shared else None)
@@ -99,20 +109,35 @@ class Columns(Generic[Row]):
         pa.default_memory_pool().release_unused()
 
     def row(self, place: int) -> Row:
-        values = self._blank.copy()
-        for at, get in self._getters:
-            values[at] = get(place)
-        row: Row = self._table.row_type._make(values)
+        if (row := self._made.get(place)) is None:
+            values = self._blank.copy()
+            for at, get in self._getters:
+                values[at] = get(place)
+            if len(self._made) >= _MOST_MADE:
+                self._made = {}
+            row = self._made[place] = self._table.row_type._make(values)
         return row
 
-    def rows(self, places: Places) -> Iterator[Row]:
-        """Several times as quick as one by one."""
+    def rows(self, places: Places, only: Collection[str] | None = None) -> Iterator[Row]:
+        """Several times as quick as one by one. With `only`, the other fields mean nothing."""
         names = self._table.row_type._fields
         for some in _slices(places):
             columns = [[value] * len(some) for value in self._blank]
             for at, _ in self._getters:
-                columns[at] = self._fields[names[at]].take(some)
+                if only is None or names[at] in only:
+                    columns[at] = self._fields[names[at]].take(some)
             yield from map(self._table.row_type._make, zip(*columns, strict=True))
+
+    def filled(self, name: str) -> Places:
+        """The rows in which a field is neither None nor an empty list."""
+        values = self._field(name).values
+        listed = pa.types.is_list(values.type)
+        return self._where(
+            name, pc.greater(values.value_lengths(), 0) if listed else values.is_valid()
+        )
+
+    def starting_with(self, name: str, prefix: str) -> Places:
+        return self._where(name, pc.starts_with(self._field(name).values, prefix))
 
     def values(self, name: str, places: Places) -> Iterator[Any]:
         return (value for some in _slices(places) for value in self._field(name).take(some))
@@ -142,10 +167,13 @@ class Columns(Generic[Row]):
         return np.concatenate(rows), np.concatenate(items)
 
     def strings_in(self, name: str) -> Iterator[tuple[Places, NDArray[np.int32], list[str]]]:
-        """The same for strings, in parts: each item's row and code, and what the codes stand for."""
+        """The same for strings, in parts: each item's row and code, and each code's string."""
         for rows, items in self._items(name):
             encoded = items.dictionary_encode()
             yield rows, encoded.indices.to_numpy(), encoded.dictionary.to_pylist()
+
+    def _where(self, name: str, by_value: pa.Array) -> Places:
+        return np.flatnonzero(self._field(name).by_row(by_value.to_numpy(zero_copy_only=False)))
 
     def _items(self, name: str) -> Iterator[tuple[Places, pa.Array]]:
         places, lists = np.argsort(self._order), self._unread.pop(name)

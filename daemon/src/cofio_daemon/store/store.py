@@ -19,6 +19,7 @@ from cofio_daemon.domain.kinds import KINDS
 from cofio_daemon.settings import Settings
 from cofio_daemon.store.change import Change
 from cofio_daemon.store.chores import Chores
+from cofio_daemon.store.columnar import Columns
 from cofio_daemon.store.journal import Answered
 from cofio_daemon.store.opening import REDO, open_store
 from cofio_daemon.store.place import STORE_FOLDER, Disk
@@ -92,6 +93,11 @@ class Store:
         """The rows whose columns have these values, flushed or not, in no order."""
         rows = (row for batch in self.batches(table, **equal) for row in table.from_arrow(batch))
         return list({table.key_of(row): row for row in rows}.values())
+
+    def columns(self, table: Table[Row], order_by: str, **equal: str) -> Columns[Row] | None:
+        """The same rows, left in columns. None if there are none."""
+        batches = [table.up_to_date(batch) for batch in self.batches(table, **equal) if len(batch)]
+        return Columns(table, batches, order_by) if batches else None
 
     def batches(self, table: Table[Any], **equal: str) -> Iterator[pa.RecordBatch]:
         """The same rows in columns. Only an append-only table's keys may repeat.

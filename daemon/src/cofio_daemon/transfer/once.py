@@ -5,7 +5,7 @@ from cofio_daemon.domain.kinds import KINDS
 from cofio_daemon.domain.links import LinkType
 from cofio_daemon.domain.memory import Memory, Status
 from cofio_daemon.domain.scopes import related
-from cofio_daemon.index.catalog import same_text_form
+from cofio_daemon.store.digests import same_text_form
 from cofio_daemon.text.words import terms
 from cofio_daemon.write.compose import Proposal
 from cofio_daemon.write.outcome import Outcome

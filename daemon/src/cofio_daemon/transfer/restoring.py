@@ -114,8 +114,8 @@ class Restoring:
     def _find_native(self) -> None:
         with self._run.reader.locked(self._run.caller, [self._run.owner]) as view:
             stored = view.indexes[0].catalog.current
-            self._native = stored.keys() - self._ids.values()
-            chunks = (memory for key in self._native if (memory := stored[key]).source)
+            self._native = set(stored).difference(self._ids.values())
+            chunks = (m for m in stored.shelf.having("source") if m.id in self._native)
             self._chunks = {_as_chunk(memory): memory for memory in chunks}
 
     def _store_beside(self, rows: Sequence[_Row], step: Any, count: str) -> Iterator[Pending]:

@@ -115,8 +115,8 @@ def _link(tx: Transaction, result: Memory, source_id: str) -> Link:
 
 def _gone(tx: Transaction) -> list[Memory]:
     tx.settle()
-    stored = (
-        c.current[id_] for c in tx.stored.values() for id_ in tx.change.erased & c.current.keys()
+    stored = filter(
+        None, (c.current.get(id_) for c in tx.stored.values() for id_ in tx.change.erased)
     )
     gone = (memory for memory in stored if not memory.pulled and tx.find(memory.id) is None)
     return sorted((m for m in gone if tx.caller.sees(m.reach)), key=lambda m: m.sequence)

@@ -71,9 +71,9 @@ class Survey:
             return not facet.former and project in (None, facet.reach.project) and wanted(facet)
 
         with self.index.lock:
-            masks, rows = self.view.masks(where, ours), self.index.rows.copy()
-        found = (rows[row] for _, mask in masks for row in np.flatnonzero(mask).tolist())
-        taken = (memory for memory in found if memory and memory.id not in self._left_alone)
+            masks = self.view.masks(where, ours)
+            found = self.index.rows.take(np.flatnonzero(masks[0][1])) if masks else ()
+        taken = (memory for memory in found if memory.id not in self._left_alone)
         return sorted(taken, key=lambda memory: memory.sequence)
 
     def usage(self, memory: Memory) -> Usage | None:

@@ -114,7 +114,7 @@ class Scheduler:
         at, seen = self._visits.get(index.owner, (now - _HOUR, None))
         if index.rows and stamp != seen and abs(now - at) >= _HOUR:
             self._visits[index.owner] = now, stamp
-            self._writer.write_for(index.owner, partial(drop_faded, index.owner))
+            drop_faded(self._writer, index)
             self._run(Schemas(self._embedder), [index.owner])
 
     def _run(self, job: Job, owners: list[str]) -> None:

@@ -8,7 +8,7 @@ from datetime import date
 from cofio_daemon.domain.details import EpisodeDetails
 from cofio_daemon.domain.limits import TEXT_BYTES
 from cofio_daemon.domain.memory import Memory
-from cofio_daemon.index.traits import day_of
+from cofio_daemon.store.digests import day_of
 from cofio_daemon.text.common_words import FUNCTION_WORDS
 from cofio_daemon.text.english import word_set
 from cofio_daemon.text.sentences import sentences

@@ -91,8 +91,8 @@ def receipt(tx: Transaction) -> Result:
     counts = dict.fromkeys(("memories", "versions", "entities", "links"), 0)
     taught: set[str] = set()
     for catalog in tx.stored.values():
-        counts["links"] += len(tx.change.erased & catalog.links.keys())
-        for memory_id in tx.change.erased & catalog.current.keys():
+        counts["links"] += sum(row_id in catalog.links for row_id in tx.change.erased)
+        for memory_id in (gone for gone in tx.change.erased if gone in catalog.current):
             left = tx.find(memory_id)
             versions = catalog.current[memory_id], *catalog.past.get(memory_id, {}).values()
             taught.update(model for version in versions for model in version.taught_to)

@@ -10,7 +10,7 @@ from cofio_daemon.domain.events import EventType
 from cofio_daemon.domain.kinds import KINDS
 from cofio_daemon.domain.memory import COLD_FROM, CURRENT, WARM_FROM, Memory, Status
 from cofio_daemon.domain.scopes import related
-from cofio_daemon.index.catalog import same_text_form
+from cofio_daemon.store.digests import same_text_form
 from cofio_daemon.write import conflicts
 from cofio_daemon.write.outcome import Outcome, Saved
 from cofio_daemon.write.rivals import Weighing, claim_of, comparable

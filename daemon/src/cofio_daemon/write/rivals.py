@@ -145,6 +145,7 @@ class Weighing:
             scores.update(dict.fromkeys(newest, 1 + 1000 // max(len(ids), 1)))
             same.update(newest if term in self._terms else ())
         for memory_id, _ in scores.most_common(_COMPARED * 2):
-            theirs = terms(self._tx.drafted[self._new.owner].current.get(memory_id, self._new).text)
+            drafted = self._tx.drafted[self._new.owner].current.get(memory_id)
+            theirs = terms((drafted or self._new).text)
             if same[memory_id] + 1 >= _fewest_shared(min(len(theirs), len(self._terms))):
                 yield memory_id

@@ -14,10 +14,11 @@ from cofio_daemon.domain.errors import no_such_memory
 from cofio_daemon.domain.events import Event, EventType
 from cofio_daemon.domain.links import Link
 from cofio_daemon.domain.memory import Memory, Status
-from cofio_daemon.index.catalog import Catalog, Group
+from cofio_daemon.index.catalog import Catalog
 from cofio_daemon.index.owner import OwnerIndex
 from cofio_daemon.index.watched import Watched
 from cofio_daemon.store.change import Change
+from cofio_daemon.store.digests import Group
 from cofio_daemon.store.tables import DEFINITIONS, HISTORY, LINKS, MEMORIES
 
 
