@@ -93,7 +93,8 @@ def answers(memory, ids):
             hits = memory.search(query, k=200, min_relevance=0, **where)
             assert not hits.degraded
             found[query, number] = {
-                (hit.memory.id, hit.memory.version): pytest.approx(hit.score, abs=1e-4) for hit in hits
+                (hit.memory.id, hit.memory.version): pytest.approx(hit.score, abs=1e-4)
+                for hit in hits
             }
     for memory_id in ids:
         found[memory_id] = [

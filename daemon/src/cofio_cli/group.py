@@ -18,6 +18,7 @@ from cofio_cli.commands import (
     finding,
     forgetting,
     reading,
+    reembedding,
     saving,
     serve,
     service,
@@ -63,6 +64,7 @@ _COMMANDS = {
         upkeep.undo,
         forgetting.compact,
         tuning.dataset,
+        reembedding.reembed,
         backups.backup,
     ),
     "Daemon": (

@@ -7,10 +7,10 @@ from contextlib import contextmanager
 
 from click import ClickException
 
-from cofio import BackupReport, Dataset, ExportReport, ImportReport
+from cofio import BackupReport, Dataset, ExportReport, ImportReport, Reembedding
 from cofio_cli.output import note
 
-Counting = BackupReport | ImportReport | ExportReport | Dataset
+Counting = BackupReport | ImportReport | ExportReport | Dataset | Reembedding
 
 _SECONDS_BETWEEN_LINES = 3
 

@@ -22,6 +22,7 @@ from cofio_daemon.index.embedder import Embedder
 from cofio_daemon.index.indexes import Indexes
 from cofio_daemon.index.presenter import Presenter
 from cofio_daemon.index.reader import Reader
+from cofio_daemon.index.reembedding import Reembedder
 from cofio_daemon.kinds import handoffs
 from cofio_daemon.kinds.assistant import Assistant
 from cofio_daemon.kinds.conversations import Conversations
@@ -83,7 +84,9 @@ async def serve(
         running.callback(embedder.stop)
         running.callback(finish_work)
         indexes = Indexes(store, embedder, settings.ram_budget_mb * MIB)
-        loader.when_ready(indexes.adopt_encoder)
+        reembedder = Reembedder(home, store, indexes, embedder, health)
+        reembedder.start(settings.encoder)
+        running.callback(reembedder.stop)
         presenter = Presenter(store)
         consequences: list[Consequence] = []
         writer = Writer(store, indexes, embedder, presenter, clock, consequences)
@@ -134,6 +137,7 @@ async def serve(
                 searcher,
                 embedder,
                 home,
+                reembedder,
                 listeners,
                 tokens,
                 clock(),

@@ -17,7 +17,7 @@ from cofio_daemon.domain.errors import AlreadyRunning, CannotStart, Refusal
 from cofio_daemon.domain.health import Health
 from cofio_daemon.encoder.loader import EncoderLoader
 from cofio_daemon.log import logging_to
-from cofio_daemon.settings import load_settings
+from cofio_daemon.settings import load_settings, serving_encoder
 from cofio_daemon.store.deferring import defer_package
 
 _PID_FILE = "daemon.pid"
@@ -30,7 +30,7 @@ def run(home: Path, clock: Clock = system_clock, *, log_json: bool = False) -> b
     try:
         with holding(home) as socket, logging_to(home / LOG_FILE, as_json=log_json):
             settings, health = load_settings(home), Health()
-            loader = EncoderLoader(settings.encoder, home, health)
+            loader = EncoderLoader(serving_encoder(home) or settings.encoder, home, health)
             loader.start()
             # LanceDB takes seconds to import: by now a refusal is past, and the model is loading.
             defer_package("lance_namespace_urllib3_client")

@@ -363,6 +363,15 @@ class EncoderStatus:
 
 
 @dataclass(frozen=True)
+class Reembedding:
+    """A change to this encoder. The old one serves until all texts are done."""
+
+    encoder: EncoderStatus
+    done: int
+    total: int
+
+
+@dataclass(frozen=True)
 class HealthWarning:
     code: str
     message: str
@@ -434,6 +443,7 @@ class DaemonStatus:
     token: Token | None
     queues: list[Queue]
     latencies: list[Latency]
+    reembedding: Reembedding | None
 
 
 @dataclass(frozen=True)

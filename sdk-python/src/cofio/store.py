@@ -7,8 +7,9 @@ from functools import partial
 from typing import Any
 
 from cofio._calls import Bound, Call, Carrier, followed, single, told
-from cofio._decoding import decode
+from cofio._decoding import decode, one
 from cofio._files import Download, File, checked
+from cofio.results import Reembedding
 
 
 @dataclass(frozen=True)
@@ -52,3 +53,8 @@ class StoreAdmin(Bound[Carrier]):
     def check_store(self) -> Call[StoreCheck]:
         """Reads every row and checks every file, and changes nothing."""
         return self._call("CheckStore", partial(decode, StoreCheck), long=True)
+
+    @single
+    def reembed(self) -> Call[Reembedding]:
+        """Begins the change to the encoder that the settings file names. `status` follows it."""
+        return self._call("Reembed", one(Reembedding, "reembedding"))

@@ -244,6 +244,9 @@ export interface CreateBackupRequest extends a.CallOptions {
 export interface CheckStoreRequest extends a.CallOptions {
 }
 
+export interface ReembedRequest extends a.CallOptions {
+}
+
 /** The request of CreateToken. An admin's token takes only a name and the role. */
 export interface CreateTokenRequest extends a.CallOptions {
   /** A retry makes no second token. It is refused, since the secret cannot be shown again. */

@@ -16,6 +16,7 @@ export interface Responses {
   Compact: r.Compaction;
   CreateBackup: CreateBackupResponse;
   CheckStore: r.StoreCheck;
+  Reembed: ReembedResponse;
   CreateToken: r.NewToken;
   ListTokens: ListTokensResponse;
   RevokeToken: RevokeTokenResponse;
@@ -162,6 +163,11 @@ export interface CreateBackupResponse {
   readonly data: Uint8Array;
   /** What it holds, and how far it has come. */
   readonly report: r.BackupReport;
+}
+
+export interface ReembedResponse {
+  /** How far it has come. */
+  readonly reembedding: r.Reembedding;
 }
 
 export interface ListTokensResponse {

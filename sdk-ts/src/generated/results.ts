@@ -38,6 +38,8 @@ export interface DaemonStatus {
   readonly queues: Queue[];
   /** The most called first. */
   readonly latencies: Latency[];
+  /** Absent unless the encoder is being changed. */
+  readonly reembedding: Reembedding;
 }
 
 export interface Settings {
@@ -297,6 +299,16 @@ export interface Latency {
   readonly p50Ms: number;
   /** The 95th percentile. */
   readonly p95Ms: number;
+}
+
+/** A change of encoder that is under way. */
+export interface Reembedding {
+  /** The new one. The old one serves until every text has been embedded. */
+  readonly encoder: EncoderStatus;
+  /** The texts that it has embedded. */
+  readonly done: number;
+  /** And of how many. 0 until they have been counted. */
+  readonly total: number;
 }
 
 /** Somebody who owns memories. */

@@ -85,11 +85,7 @@ def config(as_json: bool) -> None:
 
 
 def _report_status(daemon: cofio.DaemonStatus, as_json: bool) -> None:
-    encoder = daemon.encoder
-    state: str = encoder.state
-    if state == cofio.EncoderState.DOWNLOADING:
-        state += f", {encoder.downloaded_bytes / 1e6:.0f} of {encoder.total_bytes / 1e6:.0f} MB"
-    switches = daemon.switches
+    switches, change = daemon.switches, daemon.reembedding
     daily = {"decay": switches.scheduled_decay, "consolidation": switches.scheduled_consolidation}
     facts = {
         "process": daemon.pid or None,
@@ -98,7 +94,8 @@ def _report_status(daemon: cofio.DaemonStatus, as_json: bool) -> None:
         "address": daemon.address,
         "tcp": daemon.tcp_address,
         "token": daemon.token and f"{daemon.token.name} ({daemon.token.role})",
-        "model": f"{encoder.model} ({state})",
+        "model": _model(daemon.encoder),
+        "changing to": change and f"{_model(change.encoder)}, {change.done:,} of {change.total:,}",
         "daily": [name for name, on in daily.items() if on],
         "files to index": daemon.pending_files or None,
         "to embed": daemon.pending_embeddings or None,
@@ -111,6 +108,13 @@ def _report_status(daemon: cofio.DaemonStatus, as_json: bool) -> None:
     lines = [f"Cofio {daemon.version} is running{paused}.", *table(facts)]
     lines += [*_latencies(daemon.latencies[:_MOST_LATENCIES]), *warnings]
     report(as_json, {"running": True, **vars(daemon)}, lines)
+
+
+def _model(encoder: cofio.EncoderStatus) -> str:
+    state: str = encoder.state
+    if state == cofio.EncoderState.DOWNLOADING:
+        state += f", {encoder.downloaded_bytes / 1e6:.0f} of {encoder.total_bytes / 1e6:.0f} MB"
+    return f"{encoder.model} ({state})"
 
 
 def _depth(queue: cofio.Queue) -> str:

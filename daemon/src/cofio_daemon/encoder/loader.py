@@ -6,7 +6,6 @@ import os
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
@@ -47,10 +46,12 @@ class EncoderLoader:
     def __init__(self, settings: EncoderSettings, home: Path, health: Health) -> None:
         self.status = EncoderStatus(EncoderState.LOADING, settings.model)
         self.encoder: Encoder | None = None
-        self._settings = settings
+        self.settings = settings
         self._home = home
         self._health = health
-        self._ready: Future[Encoder] = Future()
+        #: Why it is missing.
+        self.failure = ""
+        self._users: list[Callable[[Encoder], None]] = []
         self._attempt = threading.Lock()
         self._failed_at: float | None = None
         self._settled = threading.Event()
@@ -60,7 +61,21 @@ class EncoderLoader:
             threading.Thread(target=self._load, name="cofio-model", daemon=True).start()
 
     def when_ready(self, use: "Callable[[Encoder], None]") -> None:
-        self._ready.add_done_callback(lambda ready: use(ready.result()))
+        """Now if there is an encoder, and whenever one arrives. It may be called twice for one."""
+        self._users.append(use)
+        if self.encoder is not None:
+            self._tell(use, self.encoder)
+
+    def take_over(self, other: "EncoderLoader") -> None:
+        """Nobody may be using the encoder meanwhile. Call `announce` afterwards."""
+        with self._attempt:
+            self.settings, self.encoder, self.status = other.settings, other.encoder, other.status
+            self._health.clear(_WARNING)
+
+    def announce(self) -> None:
+        if (encoder := self.encoder) is not None:
+            for use in list(self._users):
+                self._tell(use, encoder)
 
     def wait(self, seconds: float) -> "Encoder | None":
         """The encoder, if it is there or arrives in time. Use is what prompts another try."""
@@ -73,7 +88,7 @@ class EncoderLoader:
     def token_limit(self) -> tuple[TokenLimit, str | None]:
         """What to cut a document to, and the fingerprint of the encoder whose limit that is."""
         if (encoder := self.wait(FIRST_START_SECONDS)) is None:
-            return TokenLimit(self._settings.passage_tokens), None
+            return TokenLimit(self.settings.passage_tokens), None
         return encoder.limit, encoder.fingerprint
 
     def _load(self) -> None:
@@ -81,34 +96,40 @@ class EncoderLoader:
             # Imported here so that its half second is not spent before the daemon listens.
             from cofio_daemon.encoder.model import Encoder
 
-            files = self._find(self._settings.file), self._find("tokenizer.json")
-            encoder = Encoder(*files, self._settings)
+            files = self._find(self.settings.file), self._find("tokenizer.json")
+            encoder = Encoder(*files, self.settings)
         except Exception as error:  # noqa: BLE001 - three libraries, and no common base class
             self._report_missing(error)
         else:
             self.encoder = encoder
             self._health.clear(_WARNING)
-            log.info("The model %s is ready", self._settings.model)
-            self.status = EncoderStatus(EncoderState.READY, self._settings.model)
+            log.info("The model %s is ready", self.settings.model)
+            self.status = EncoderStatus(EncoderState.READY, self.settings.model)
         finally:
             self._settled.set()
             self._attempt.release()
-        if self.encoder is not None:
-            self._ready.set_result(self.encoder)
+        self.announce()
+
+    def _tell(self, use: "Callable[[Encoder], None]", encoder: "Encoder") -> None:
+        try:
+            use(encoder)
+        except Exception:
+            # Such as a full disk, which must not keep the daemon from serving.
+            log.exception("The encoder could not be taken into use everywhere")
 
     def _report_missing(self, error: Exception) -> None:
         self._failed_at = time.monotonic()
-        cause = " ".join(str(error).split())[:300]
+        self.failure = " ".join(str(error).split())[:300]
         self._health.warn(
             _WARNING,
-            f"The model {self._settings.model} could not be loaded, so search matches words only. "
+            f"The model {self.settings.model} could not be loaded, so search matches words only. "
             f"Check the network, or set encoder.model in {self._home / SETTINGS_FILE} to a folder "
-            f"that holds it. The cause: {cause}",
+            f"that holds it and run `cofio reembed`. The cause: {self.failure}",
         )
-        self.status = EncoderStatus(EncoderState.MISSING, self._settings.model)
+        self.status = EncoderStatus(EncoderState.MISSING, self.settings.model)
 
     def _find(self, name: str) -> Path:
-        model = self._settings.model
+        model = self.settings.model
         folder = self._home / Path(model).expanduser()
         if folder.is_dir() or Path(model).is_absolute() or model.startswith((".", "~")):
             if not (folder / name).is_file():

@@ -74,7 +74,7 @@ class Embedder:
         self._newest: dict[tuple[OwnerIndex, Lane], _Job] = {}
         self._jobs: defaultdict[OwnerIndex, int] = defaultdict(int)
         self._queries = 0
-        self._stopping = False
+        self._stopping = self._giving_way = False
         self._changed = threading.Condition()
         self._thread = threading.Thread(target=self._work, name="cofio-embedder", daemon=True)
         self._thread.start()
@@ -138,8 +138,17 @@ class Embedder:
         finally:
             with self._changed:
                 self._queries -= 1
-                if self._jobs:
+                if self._jobs or self._giving_way:
                     self._changed.notify_all()
+
+    def give_way(self) -> None:
+        """For another thread that embeds: waits a little for queries and for all the lanes."""
+        with self._changed:
+            self._giving_way = True
+            self._changed.wait_for(
+                lambda: not (self._queries or self._jobs), _LONGEST_YIELD_SECONDS
+            )
+            self._giving_way = False
 
     def stop(self) -> None:
         """What is left undone is found missing at the next start."""
@@ -158,7 +167,7 @@ class Embedder:
             if encoder is None or not job.rows or self._stopping:
                 job.done.set_result(None)
             else:
-                job.steps = self._steps(job, encoder)
+                job.steps = self._steps(job, encoder, index.vectors)
                 self._lanes[lane].append(job)
                 self._newest[index, lane] = job
                 self._jobs[index] += 1
@@ -198,11 +207,12 @@ class Embedder:
             self._changed.notify_all()
         job.done.set_result(None)
 
-    def _steps(self, job: _Job, encoder: "Encoder") -> Iterator[None]:
+    def _steps(self, job: _Job, encoder: "Encoder", vectors: Vectors | None) -> Iterator[None]:
         """Yields between passages, so that more urgent work waits for one call at most."""
         # Somebody waits for these two. Other work leaves the cores to the calls that come next.
         one_core = job.lane not in (Lane.BATCH, Lane.FOLDER)
-        while job.rows:
+        # After a change of encoder the index has other vectors, and its own job for what they lack.
+        while job.rows and job.index.vectors is vectors:
             row = job.rows[0]
             memory = job.index.rows[row]
             if memory is not None and _lacks_vector(job.index, row):
@@ -213,7 +223,7 @@ class Embedder:
                     ):
                         passages.append(passage)
                         yield
-                    self._attach(job.index, row, passages, encoder.fingerprint)
+                    self._attach(job.index, vectors, row, passages, encoder.fingerprint)
                     if job.lane is not Lane.BACKLOG:
                         self._follow_up(job.index, row)
                 except Exception as error:  # noqa: BLE001 - one text must not stop the worker
@@ -234,21 +244,19 @@ class Embedder:
         else:
             self._health.clear("linking_failed")
 
-    def _attach(self, index: OwnerIndex, row: int, passages: list[Passage], model: str) -> None:
+    def _attach(
+        self, index: OwnerIndex, to: Vectors | None, row: int, passages: list[Passage], model: str
+    ) -> None:
         # Under the write lock, or a vector could reach the disk after its memory was erased.
         with self._store.writing, index.lock:
-            if index.vectors is None or not _lacks_vector(index, row):
-                return
-            memory = index.at(row)
-            index.vectors.attach(row, passages)
-            source = (memory.id, memory.owner, model, text_hash(memory))
-            self._store.note(
-                VECTORS,
-                (
-                    StoredPassage(*source, p.start, p.end, Int8s(p.vector), p.token_bits)
-                    for p in passages
-                ),
-            )
+            if to is not None and index.vectors is to and _lacks_vector(index, row):
+                to.attach(row, passages)
+                self._store.note(VECTORS, stored_passages(index.at(row), model, passages))
+
+
+def stored_passages(memory: Memory, model: str, passages: Iterable[Passage]) -> list[StoredPassage]:
+    source = (memory.id, memory.owner, model, text_hash(memory))
+    return [StoredPassage(*source, p.start, p.end, Int8s(p.vector), p.token_bits) for p in passages]
 
 
 def is_embedded(row: Memory | Facet) -> bool:

@@ -5,15 +5,11 @@ from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from operator import attrgetter
-from typing import TYPE_CHECKING
 
 from cofio_daemon.index.embedder import Embedder
 from cofio_daemon.index.owner import OwnerIndex
 from cofio_daemon.store.store import Store
 from cofio_daemon.store.tables import DEFINITIONS, HISTORY, LINKS, MEMORIES, USAGE
-
-if TYPE_CHECKING:
-    from cofio_daemon.encoder.model import Encoder
 
 
 class _Slot:
@@ -29,14 +25,14 @@ class Indexes:
         self._store = store
         self._embedder = embedder
         self._budget = budget_bytes
-        self._lock = threading.Lock()
+        self._lock = threading.Condition(threading.Lock())
+        self._closed = False
         #: The least recently used first.
         self._slots: OrderedDict[str, _Slot] = OrderedDict()
         self._ram_bytes = 0
 
-    def adopt_encoder(self, encoder: "Encoder") -> None:
-        """Drops the vectors of any other model, and has those who are loaded embedded."""
-        self._store.drop_other_vectors(encoder.fingerprint)
+    def visit_loaded(self) -> None:
+        """Gives them their vectors, once there is an encoder."""
         with self._lock:
             owners = list(self._slots)
         for owner in owners:
@@ -52,6 +48,7 @@ class Indexes:
     def open(self, owners: Sequence[str]) -> Iterator[list[OwnerIndex]]:
         """The owners' indexes, in order. They stay the only copies until the block ends."""
         with self._lock:
+            self._lock.wait_for(lambda: not self._closed)
             slots = [self._take(owner) for owner in owners]
         try:
             yield [self._load(owner, slot) for owner, slot in zip(owners, slots, strict=True)]
@@ -60,6 +57,22 @@ class Indexes:
                 for owner, slot in zip(owners, slots, strict=True):
                     self._release(owner, slot)
                 self._evict()
+                if self._closed:
+                    self._lock.notify_all()
+
+    @contextmanager
+    def alone(self, seconds: float) -> Iterator[list[OwnerIndex] | None]:
+        """Keeps all others out. Gives those in RAM, or None if one stays in use for that long."""
+        with self._lock:
+            self._closed = True
+            slots = self._slots.values()
+            free = self._lock.wait_for(lambda: not any(slot.users for slot in slots), seconds)
+        try:
+            yield self.loaded() if free else None
+        finally:
+            with self._lock:
+                self._closed = False
+                self._lock.notify_all()
 
     def _take(self, owner: str) -> _Slot:
         if owner not in self._slots:

@@ -128,6 +128,10 @@ class OwnerIndex:
             self.catalog.put_link(link)
         self.catalog.definitions.update((entry.id, entry) for entry in definitions)
 
+    def forget_vectors(self) -> None:
+        with self.lock:
+            self._generation, self.vectors = next(_GENERATIONS), None
+
     def messages_of(self, session_id: str) -> Iterator[Memory]:
         """Newest first."""
         return map(self.at, self.threads.backwards(session_id))

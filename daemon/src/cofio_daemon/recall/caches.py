@@ -59,6 +59,7 @@ class Caches:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._queries: LRUCache[_Key, EncodedQuery] = LRUCache(_QUERIES)
+        self._encoder: Encoder | None = None
         self._blocks: LRUCache[_Key, _Kept] = LRUCache(
             _BLOCK_CHARS, lambda kept: min(_CHARS_PER_ENTRY + len(kept.block.text), _BLOCK_CHARS)
         )
@@ -69,6 +70,9 @@ class Caches:
     def encoded(self, caller: Caller, text: str, encoder: "Encoder") -> "EncodedQuery":
         key = _Key.of(caller, text)
         with self._lock:
+            if encoder is not self._encoder:
+                self._queries.clear()
+                self._encoder = encoder
             encoded = self._queries.get(key)
             self.query_rates[caller.user_id].count(hit=encoded is not None)
         if encoded is None:

@@ -142,8 +142,10 @@ class Searcher:
         self, caller: Caller, question: Question, owners: Sequence[str] | None = None
     ) -> Iterator[Search]:
         deadline = time.monotonic() + _ENCODER_WAIT_SECONDS
-        encoder = self._embedder.loader.wait(_ENCODER_WAIT_SECONDS)
+        ready = self._embedder.loader.wait(_ENCODER_WAIT_SECONDS) is not None
         with self._embedder.making_way(), self.reader.open(caller, owners) as view:
+            # Only now, since the encoder cannot change while an index is open.
+            encoder = self._embedder.loader.encoder if ready else None
             encoded = self.caches.encoded(caller, question.text, encoder) if encoder else None
             plan = plan_for(question.text, view.now, caller.timezone)
             degraded = not self._embedder.caught_up(view.indexes, deadline) or encoder is None

@@ -67,6 +67,7 @@ class AdminService(StoreService):
                 "home": self.home,
                 "address": self.listeners.address,
                 "warnings": self.health.warnings(),
+                "reembedding": self.reembedder.progress,
                 "latencies": self.listeners.calls.latencies.summary(),
             }
         response = encode(pb.GetStatusResponse, status)
@@ -77,8 +78,8 @@ class AdminService(StoreService):
     async def GetSettings(
         self, request: pb.GetSettingsRequest, _: Context
     ) -> pb.GetSettingsResponse:
-        settings = {"path": self.home / SETTINGS_FILE, "values": self.settings.model_dump()}
-        return encode(pb.GetSettingsResponse, settings)
+        values = self.settings.model_copy(update={"encoder": self.reembedder.wanted}).model_dump()
+        return encode(pb.GetSettingsResponse, {"path": self.home / SETTINGS_FILE, "values": values})
 
     @long_running
     def ListUsers(self, request: pb.ListUsersRequest) -> pb.ListUsersResponse:

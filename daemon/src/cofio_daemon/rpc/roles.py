@@ -32,7 +32,7 @@ _RPCS = {
     # These have the daemon open a path, or are about the daemon as a whole.
     Role.ADMIN: """
         WatchFolder UnwatchFolder ListFiles SyncFolders
-        CreateBackup CheckStore
+        CreateBackup CheckStore Reembed
         GetSettings AliasSource SetSwitches Compact Shutdown CreateToken ListTokens RevokeToken
         """,
 }

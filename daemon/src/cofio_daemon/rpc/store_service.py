@@ -7,9 +7,11 @@ from pathlib import Path
 
 from cofio._home import LEDGER_FILE
 from cofio._wire import encode
+from cofio.v1 import encoder_pb2
 from cofio.v1 import store_pb2 as pb
 from cofio_daemon.domain.errors import CannotStart, Reason, Refusal
-from cofio_daemon.rpc.answering import Context, abort, long_running
+from cofio_daemon.index.reembedding import Reembedder
+from cofio_daemon.rpc.answering import Context, abort, long_running, reading
 from cofio_daemon.rpc.upkeep_service import UpkeepService
 from cofio_daemon.settings import Settings, load_settings
 from cofio_daemon.store.backups import write_backup
@@ -19,6 +21,7 @@ from cofio_daemon.store.checking import check_store
 @dataclass(frozen=True)
 class StoreService(UpkeepService):
     home: Path
+    reembedder: Reembedder
 
     async def CreateBackup(
         self, request: pb.CreateBackupRequest, context: Context
@@ -39,6 +42,11 @@ class StoreService(UpkeepService):
     def CheckStore(self, request: pb.CheckStoreRequest) -> pb.CheckStoreResponse:
         rows, problems = check_store(self.writer.store)
         return pb.CheckStoreResponse(rows=rows, problems=problems)
+
+    @reading
+    def Reembed(self, request: encoder_pb2.ReembedRequest) -> encoder_pb2.ReembedResponse:
+        begun = self.reembedder.change_to(self.settings_on_disk().encoder)
+        return encode(encoder_pb2.ReembedResponse, {"reembedding": begun})
 
     def settings_on_disk(self) -> Settings:
         try:

@@ -15,6 +15,8 @@ from cofio_daemon.settings.table import BaseUrl, SettingsTable, Variable
 from cofio_daemon.settings.tcp import TcpSettings
 
 SETTINGS_FILE = "cofio.toml"
+#: The settings of the encoder whose vectors are in use, which a change to another outlasts.
+SERVING_FILE = "encoder.json"
 
 
 class EncoderSettings(SettingsTable):
@@ -90,6 +92,14 @@ def load_settings(home: Path) -> Settings:
         raise CannotStart(f"{path} is not UTF-8, which TOML requires; save it as UTF-8") from error
     except (OSError, tomllib.TOMLDecodeError) as error:
         raise CannotStart(f"{path} cannot be read: {error}") from error
+
+
+def serving_encoder(home: Path) -> EncoderSettings | None:
+    path = home / SERVING_FILE
+    try:
+        return EncoderSettings.model_validate_json(path.read_bytes()) if path.exists() else None
+    except ValidationError:
+        raise CannotStart(f"{path} is damaged; delete it, which loses no memory") from None
 
 
 def _describe(problem: Mapping[str, Any]) -> str:

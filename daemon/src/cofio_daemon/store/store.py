@@ -40,6 +40,7 @@ class Store:
         self._clock = clock
         self._disk = Disk(home / STORE_FOLDER)
         self._waiting = Change()
+        self._erased: set[str] | None = None
         self.pending_writes = 0
         with ExitStack() as opened:
             self.journal, self._lance = open_store(home, settings, health, opened)
@@ -79,6 +80,8 @@ class Store:
                 self._waiting.absorb(change)
                 self.pending_writes += 1
         self._chores.soon(self.flush, FLUSH_SECONDS)
+        if (erased := self._erased) is not None:
+            erased |= change.erased
         if change.erased:
             self._chores.soon(self.purge, PURGE_SECONDS)
 
@@ -126,7 +129,20 @@ class Store:
 
     def drop_other_vectors(self, model: str) -> None:
         with self._lance_turn:
+            with self._waiting_lock:
+                waiting = self._waiting.rows(VECTORS)
+                for key in [key for key, passage in waiting.items() if passage.model != model]:
+                    del waiting[key]
             self._lance.drop_unless(VECTORS, "model", model)
+
+    @contextmanager
+    def noting_erasures(self) -> Iterator[set[str]]:
+        """Gains the id of whatever is erased meanwhile. One thread at a time may use it."""
+        self._erased = set()
+        try:
+            yield self._erased
+        finally:
+            self._erased = None
 
     @contextmanager
     def keeping_versions(self) -> Iterator[None]:

@@ -4,85 +4,17 @@ isort:skip_file
 """
 
 import builtins
+import cofio.v1.encoder_pb2
 import cofio.v1.tokens_pb2
 import cofio.v1.upkeep_pb2
 import collections.abc
 import google.protobuf.descriptor
 import google.protobuf.internal.containers
-import google.protobuf.internal.enum_type_wrapper
 import google.protobuf.message
 import google.protobuf.timestamp_pb2
-import sys
 import typing
 
-if sys.version_info >= (3, 10):
-    import typing as typing_extensions
-else:
-    import typing_extensions
-
 DESCRIPTOR: google.protobuf.descriptor.FileDescriptor
-
-class _EncoderState:
-    ValueType = typing.NewType("ValueType", builtins.int)
-    V: typing_extensions.TypeAlias = ValueType
-
-class _EncoderStateEnumTypeWrapper(google.protobuf.internal.enum_type_wrapper._EnumTypeWrapper[_EncoderState.ValueType], builtins.type):
-    DESCRIPTOR: google.protobuf.descriptor.EnumDescriptor
-    ENCODER_STATE_UNSPECIFIED: _EncoderState.ValueType  # 0
-    """Not a state."""
-    ENCODER_STATE_LOADING: _EncoderState.ValueType  # 1
-    """The model is being looked for or opened."""
-    ENCODER_STATE_DOWNLOADING: _EncoderState.ValueType  # 2
-    """The model is being fetched from the hub."""
-    ENCODER_STATE_READY: _EncoderState.ValueType  # 3
-    """They can."""
-    ENCODER_STATE_MISSING: _EncoderState.ValueType  # 4
-    """They cannot, and a warning says why. Saving and word search work."""
-
-class EncoderState(_EncoderState, metaclass=_EncoderStateEnumTypeWrapper):
-    """Whether memories can be found by meaning."""
-
-ENCODER_STATE_UNSPECIFIED: EncoderState.ValueType  # 0
-"""Not a state."""
-ENCODER_STATE_LOADING: EncoderState.ValueType  # 1
-"""The model is being looked for or opened."""
-ENCODER_STATE_DOWNLOADING: EncoderState.ValueType  # 2
-"""The model is being fetched from the hub."""
-ENCODER_STATE_READY: EncoderState.ValueType  # 3
-"""They can."""
-ENCODER_STATE_MISSING: EncoderState.ValueType  # 4
-"""They cannot, and a warning says why. Saving and word search work."""
-global___EncoderState = EncoderState
-
-@typing.final
-class EncoderStatus(google.protobuf.message.Message):
-    """How the encoder is."""
-
-    DESCRIPTOR: google.protobuf.descriptor.Descriptor
-
-    STATE_FIELD_NUMBER: builtins.int
-    MODEL_FIELD_NUMBER: builtins.int
-    DOWNLOADED_BYTES_FIELD_NUMBER: builtins.int
-    TOTAL_BYTES_FIELD_NUMBER: builtins.int
-    state: global___EncoderState.ValueType
-    """Whether it can be used."""
-    model: builtins.str
-    """The hub name or folder."""
-    downloaded_bytes: builtins.int
-    """Of the file that is being fetched."""
-    total_bytes: builtins.int
-    """That file's size, where the hub gives it."""
-    def __init__(
-        self,
-        *,
-        state: global___EncoderState.ValueType = ...,
-        model: builtins.str = ...,
-        downloaded_bytes: builtins.int = ...,
-        total_bytes: builtins.int = ...,
-    ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["downloaded_bytes", b"downloaded_bytes", "model", b"model", "state", b"state", "total_bytes", b"total_bytes"]) -> None: ...
-
-global___EncoderStatus = EncoderStatus
 
 @typing.final
 class HealthWarning(google.protobuf.message.Message):
@@ -201,6 +133,7 @@ class GetStatusResponse(google.protobuf.message.Message):
     TOKEN_FIELD_NUMBER: builtins.int
     QUEUES_FIELD_NUMBER: builtins.int
     LATENCIES_FIELD_NUMBER: builtins.int
+    REEMBEDDING_FIELD_NUMBER: builtins.int
     version: builtins.str
     """The daemon's version."""
     pid: builtins.int
@@ -226,7 +159,7 @@ class GetStatusResponse(google.protobuf.message.Message):
         """When it started."""
 
     @property
-    def encoder(self) -> global___EncoderStatus:
+    def encoder(self) -> cofio.v1.encoder_pb2.EncoderStatus:
         """How the encoder is."""
 
     @property
@@ -249,6 +182,10 @@ class GetStatusResponse(google.protobuf.message.Message):
     def latencies(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Latency]:
         """The most called first."""
 
+    @property
+    def reembedding(self) -> cofio.v1.encoder_pb2.Reembedding:
+        """Absent unless the encoder is being changed."""
+
     def __init__(
         self,
         *,
@@ -258,7 +195,7 @@ class GetStatusResponse(google.protobuf.message.Message):
         address: builtins.str = ...,
         started_at: google.protobuf.timestamp_pb2.Timestamp | None = ...,
         revision: builtins.int = ...,
-        encoder: global___EncoderStatus | None = ...,
+        encoder: cofio.v1.encoder_pb2.EncoderStatus | None = ...,
         pending_embeddings: builtins.int = ...,
         pending_writes: builtins.int = ...,
         warnings: collections.abc.Iterable[global___HealthWarning] | None = ...,
@@ -269,9 +206,10 @@ class GetStatusResponse(google.protobuf.message.Message):
         token: cofio.v1.tokens_pb2.Token | None = ...,
         queues: collections.abc.Iterable[global___Queue] | None = ...,
         latencies: collections.abc.Iterable[global___Latency] | None = ...,
+        reembedding: cofio.v1.encoder_pb2.Reembedding | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["_tcp_address", b"_tcp_address", "encoder", b"encoder", "started_at", b"started_at", "switches", b"switches", "tcp_address", b"tcp_address", "token", b"token"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_tcp_address", b"_tcp_address", "address", b"address", "encoder", b"encoder", "home", b"home", "latencies", b"latencies", "pending_embeddings", b"pending_embeddings", "pending_files", b"pending_files", "pending_jobs", b"pending_jobs", "pending_writes", b"pending_writes", "pid", b"pid", "queues", b"queues", "revision", b"revision", "started_at", b"started_at", "switches", b"switches", "tcp_address", b"tcp_address", "token", b"token", "version", b"version", "warnings", b"warnings"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_tcp_address", b"_tcp_address", "encoder", b"encoder", "reembedding", b"reembedding", "started_at", b"started_at", "switches", b"switches", "tcp_address", b"tcp_address", "token", b"token"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_tcp_address", b"_tcp_address", "address", b"address", "encoder", b"encoder", "home", b"home", "latencies", b"latencies", "pending_embeddings", b"pending_embeddings", "pending_files", b"pending_files", "pending_jobs", b"pending_jobs", "pending_writes", b"pending_writes", "pid", b"pid", "queues", b"queues", "reembedding", b"reembedding", "revision", b"revision", "started_at", b"started_at", "switches", b"switches", "tcp_address", b"tcp_address", "token", b"token", "version", b"version", "warnings", b"warnings"]) -> None: ...
     def WhichOneof(self, oneof_group: typing.Literal["_tcp_address", b"_tcp_address"]) -> typing.Literal["tcp_address"] | None: ...
 
 global___GetStatusResponse = GetStatusResponse

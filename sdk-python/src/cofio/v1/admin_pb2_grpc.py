@@ -4,6 +4,7 @@ import grpc
 import warnings
 
 from cofio.v1 import admin_pb2 as cofio_dot_v1_dot_admin__pb2
+from cofio.v1 import encoder_pb2 as cofio_dot_v1_dot_encoder__pb2
 from cofio.v1 import store_pb2 as cofio_dot_v1_dot_store__pb2
 from cofio.v1 import tokens_pb2 as cofio_dot_v1_dot_tokens__pb2
 from cofio.v1 import upkeep_pb2 as cofio_dot_v1_dot_upkeep__pb2
@@ -103,6 +104,11 @@ class AdminServiceStub(object):
                 request_serializer=cofio_dot_v1_dot_store__pb2.CheckStoreRequest.SerializeToString,
                 response_deserializer=cofio_dot_v1_dot_store__pb2.CheckStoreResponse.FromString,
                 _registered_method=True)
+        self.Reembed = channel.unary_unary(
+                '/cofio.v1.AdminService/Reembed',
+                request_serializer=cofio_dot_v1_dot_encoder__pb2.ReembedRequest.SerializeToString,
+                response_deserializer=cofio_dot_v1_dot_encoder__pb2.ReembedResponse.FromString,
+                _registered_method=True)
         self.CreateToken = channel.unary_unary(
                 '/cofio.v1.AdminService/CreateToken',
                 request_serializer=cofio_dot_v1_dot_tokens__pb2.CreateTokenRequest.SerializeToString,
@@ -131,7 +137,8 @@ class AdminServiceServicer(object):
 
     def GetStatus(self, request, context):
         """Says how the daemon is. It reads nothing from disk, so it answers while other work is slow.
-        Only an admin is told the process, the paths, the warnings' details and the latencies.
+        Only an admin is told the process, the paths, the warnings' details, the latencies and a
+        change of encoder.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -219,6 +226,14 @@ class AdminServiceServicer(object):
 
     def CheckStore(self, request, context):
         """Reads every row and checks every file of the store, while other calls go on.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Reembed(self, request, context):
+        """Begins to embed the store with the encoder that the settings file names now, and returns at
+        once. GetStatus follows it, and has the warning "reembed_failed" if it fails.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -319,6 +334,11 @@ def add_AdminServiceServicer_to_server(servicer, server):
                     servicer.CheckStore,
                     request_deserializer=cofio_dot_v1_dot_store__pb2.CheckStoreRequest.FromString,
                     response_serializer=cofio_dot_v1_dot_store__pb2.CheckStoreResponse.SerializeToString,
+            ),
+            'Reembed': grpc.unary_unary_rpc_method_handler(
+                    servicer.Reembed,
+                    request_deserializer=cofio_dot_v1_dot_encoder__pb2.ReembedRequest.FromString,
+                    response_serializer=cofio_dot_v1_dot_encoder__pb2.ReembedResponse.SerializeToString,
             ),
             'CreateToken': grpc.unary_unary_rpc_method_handler(
                     servicer.CreateToken,
@@ -693,6 +713,33 @@ class AdminService(object):
             '/cofio.v1.AdminService/CheckStore',
             cofio_dot_v1_dot_store__pb2.CheckStoreRequest.SerializeToString,
             cofio_dot_v1_dot_store__pb2.CheckStoreResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Reembed(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cofio.v1.AdminService/Reembed',
+            cofio_dot_v1_dot_encoder__pb2.ReembedRequest.SerializeToString,
+            cofio_dot_v1_dot_encoder__pb2.ReembedResponse.FromString,
             options,
             channel_credentials,
             insecure,

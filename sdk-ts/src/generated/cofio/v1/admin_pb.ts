@@ -2,8 +2,10 @@
 // @generated from file cofio/v1/admin.proto (package cofio.v1, syntax proto3)
 /* eslint-disable */
 
-import type { GenEnum, GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegenv2";
-import { enumDesc, fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
+import type { GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegenv2";
+import { fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
+import type { EncoderStatus, Reembedding, ReembedRequestSchema, ReembedResponseSchema } from "./encoder_pb";
+import { file_cofio_v1_encoder } from "./encoder_pb";
 import type { CheckStoreRequestSchema, CheckStoreResponseSchema, CreateBackupRequestSchema, CreateBackupResponseSchema } from "./store_pb";
 import { file_cofio_v1_store } from "./store_pb";
 import type { CreateTokenRequestSchema, CreateTokenResponseSchema, ListTokensRequestSchema, ListTokensResponseSchema, RevokeTokenRequestSchema, RevokeTokenResponseSchema, Token } from "./tokens_pb";
@@ -18,49 +20,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file cofio/v1/admin.proto.
  */
 export const file_cofio_v1_admin: GenFile = /*@__PURE__*/
-  fileDesc("ChRjb2Zpby92MS9hZG1pbi5wcm90bxIIY29maW8udjEidAoNRW5jb2RlclN0YXR1cxIlCgVzdGF0ZRgBIAEoDjIWLmNvZmlvLnYxLkVuY29kZXJTdGF0ZRINCgVtb2RlbBgCIAEoCRIYChBkb3dubG9hZGVkX2J5dGVzGAMgASgDEhMKC3RvdGFsX2J5dGVzGAQgASgDIi4KDUhlYWx0aFdhcm5pbmcSDAoEY29kZRgBIAEoCRIPCgdtZXNzYWdlGAIgASgJIkQKBVF1ZXVlEgwKBG5hbWUYASABKAkSDQoFZGVwdGgYAiABKAUSDQoFbGltaXQYAyABKAUSDwoHcmVmdXNlZBgEIAEoAyJFCgdMYXRlbmN5EgsKA3JwYxgBIAEoCRINCgVjYWxscxgCIAEoAxIOCgZwNTBfbXMYAyABKAESDgoGcDk1X21zGAQgASgBIhIKEEdldFN0YXR1c1JlcXVlc3Qi/wMKEUdldFN0YXR1c1Jlc3BvbnNlEg8KB3ZlcnNpb24YASABKAkSCwoDcGlkGAIgASgFEgwKBGhvbWUYAyABKAkSDwoHYWRkcmVzcxgEIAEoCRIuCgpzdGFydGVkX2F0GAUgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIQCghyZXZpc2lvbhgGIAEoAxIoCgdlbmNvZGVyGAcgASgLMhcuY29maW8udjEuRW5jb2RlclN0YXR1cxIaChJwZW5kaW5nX2VtYmVkZGluZ3MYCCABKAMSFgoOcGVuZGluZ193cml0ZXMYCSABKAMSKQoId2FybmluZ3MYCiADKAsyFy5jb2Zpby52MS5IZWFsdGhXYXJuaW5nEhQKDHBlbmRpbmdfam9icxgLIAEoAxIVCg1wZW5kaW5nX2ZpbGVzGAwgASgDEiQKCHN3aXRjaGVzGA0gASgLMhIuY29maW8udjEuU3dpdGNoZXMSGAoLdGNwX2FkZHJlc3MYDiABKAlIAIgBARIeCgV0b2tlbhgPIAEoCzIPLmNvZmlvLnYxLlRva2VuEh8KBnF1ZXVlcxgQIAMoCzIPLmNvZmlvLnYxLlF1ZXVlEiQKCWxhdGVuY2llcxgRIAMoCzIRLmNvZmlvLnYxLkxhdGVuY3lCDgoMX3RjcF9hZGRyZXNzIhQKEkdldFNldHRpbmdzUmVxdWVzdCI4ChNHZXRTZXR0aW5nc1Jlc3BvbnNlEgwKBHBhdGgYASABKAkSEwoLdmFsdWVzX2pzb24YAiABKAkiKQoEVXNlchIPCgd1c2VyX2lkGAEgASgJEhAKCG1lbW9yaWVzGAIgASgDIjkKEExpc3RVc2Vyc1JlcXVlc3QSEQoJcGFnZV9zaXplGAEgASgFEhIKCnBhZ2VfdG9rZW4YAiABKAkiSwoRTGlzdFVzZXJzUmVzcG9uc2USHQoFdXNlcnMYASADKAsyDi5jb2Zpby52MS5Vc2VyEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSJIChJBbGlhc1NvdXJjZVJlcXVlc3QSEgoKcmVxdWVzdF9pZBgBIAEoCRIMCgRuYW1lGAIgASgJEhAKCHNob3duX2FzGAMgASgJIhUKE0FsaWFzU291cmNlUmVzcG9uc2UiEAoOQ29tcGFjdFJlcXVlc3QiPAoPQ29tcGFjdFJlc3BvbnNlEhQKDGJ5dGVzX2JlZm9yZRgBIAEoAxITCgtieXRlc19hZnRlchgCIAEoAyIiCg9TaHV0ZG93blJlcXVlc3QSDwoHcmVzdGFydBgBIAEoCCISChBTaHV0ZG93blJlc3BvbnNlKpsBCgxFbmNvZGVyU3RhdGUSHQoZRU5DT0RFUl9TVEFURV9VTlNQRUNJRklFRBAAEhkKFUVOQ09ERVJfU1RBVEVfTE9BRElORxABEh0KGUVOQ09ERVJfU1RBVEVfRE9XTkxPQURJTkcQAhIXChNFTkNPREVSX1NUQVRFX1JFQURZEAMSGQoVRU5DT0RFUl9TVEFURV9NSVNTSU5HEAQy1AkKDEFkbWluU2VydmljZRJECglHZXRTdGF0dXMSGi5jb2Zpby52MS5HZXRTdGF0dXNSZXF1ZXN0GhsuY29maW8udjEuR2V0U3RhdHVzUmVzcG9uc2USSgoLR2V0U2V0dGluZ3MSHC5jb2Zpby52MS5HZXRTZXR0aW5nc1JlcXVlc3QaHS5jb2Zpby52MS5HZXRTZXR0aW5nc1Jlc3BvbnNlEkQKCUxpc3RVc2VycxIaLmNvZmlvLnYxLkxpc3RVc2Vyc1JlcXVlc3QaGy5jb2Zpby52MS5MaXN0VXNlcnNSZXNwb25zZRJKCgtBbGlhc1NvdXJjZRIcLmNvZmlvLnYxLkFsaWFzU291cmNlUmVxdWVzdBodLmNvZmlvLnYxLkFsaWFzU291cmNlUmVzcG9uc2USOgoFRGVjYXkSFi5jb2Zpby52MS5EZWNheVJlcXVlc3QaFy5jb2Zpby52MS5EZWNheVJlc3BvbnNlMAESQAoHQ2xlYW51cBIYLmNvZmlvLnYxLkNsZWFudXBSZXF1ZXN0GhkuY29maW8udjEuQ2xlYW51cFJlc3BvbnNlMAESTAoLQ29uc29saWRhdGUSHC5jb2Zpby52MS5Db25zb2xpZGF0ZVJlcXVlc3QaHS5jb2Zpby52MS5Db25zb2xpZGF0ZVJlc3BvbnNlMAESNQoEVW5kbxIVLmNvZmlvLnYxLlVuZG9SZXF1ZXN0GhYuY29maW8udjEuVW5kb1Jlc3BvbnNlElMKDkxpc3RPcGVyYXRpb25zEh8uY29maW8udjEuTGlzdE9wZXJhdGlvbnNSZXF1ZXN0GiAuY29maW8udjEuTGlzdE9wZXJhdGlvbnNSZXNwb25zZRJKCgtTZXRTd2l0Y2hlcxIcLmNvZmlvLnYxLlNldFN3aXRjaGVzUmVxdWVzdBodLmNvZmlvLnYxLlNldFN3aXRjaGVzUmVzcG9uc2USPgoHQ29tcGFjdBIYLmNvZmlvLnYxLkNvbXBhY3RSZXF1ZXN0GhkuY29maW8udjEuQ29tcGFjdFJlc3BvbnNlEk8KDENyZWF0ZUJhY2t1cBIdLmNvZmlvLnYxLkNyZWF0ZUJhY2t1cFJlcXVlc3QaHi5jb2Zpby52MS5DcmVhdGVCYWNrdXBSZXNwb25zZTABEkcKCkNoZWNrU3RvcmUSGy5jb2Zpby52MS5DaGVja1N0b3JlUmVxdWVzdBocLmNvZmlvLnYxLkNoZWNrU3RvcmVSZXNwb25zZRJKCgtDcmVhdGVUb2tlbhIcLmNvZmlvLnYxLkNyZWF0ZVRva2VuUmVxdWVzdBodLmNvZmlvLnYxLkNyZWF0ZVRva2VuUmVzcG9uc2USRwoKTGlzdFRva2VucxIbLmNvZmlvLnYxLkxpc3RUb2tlbnNSZXF1ZXN0GhwuY29maW8udjEuTGlzdFRva2Vuc1Jlc3BvbnNlEkoKC1Jldm9rZVRva2VuEhwuY29maW8udjEuUmV2b2tlVG9rZW5SZXF1ZXN0Gh0uY29maW8udjEuUmV2b2tlVG9rZW5SZXNwb25zZRJBCghTaHV0ZG93bhIZLmNvZmlvLnYxLlNodXRkb3duUmVxdWVzdBoaLmNvZmlvLnYxLlNodXRkb3duUmVzcG9uc2ViBnByb3RvMw", [file_cofio_v1_store, file_cofio_v1_tokens, file_cofio_v1_upkeep, file_google_protobuf_timestamp]);
-
-/**
- * How the encoder is.
- *
- * @generated from message cofio.v1.EncoderStatus
- */
-export type EncoderStatus = Message<"cofio.v1.EncoderStatus"> & {
-  /**
-   * Whether it can be used.
-   *
-   * @generated from field: cofio.v1.EncoderState state = 1;
-   */
-  state: EncoderState;
-
-  /**
-   * The hub name or folder.
-   *
-   * @generated from field: string model = 2;
-   */
-  model: string;
-
-  /**
-   * Of the file that is being fetched.
-   *
-   * @generated from field: int64 downloaded_bytes = 3;
-   */
-  downloadedBytes: bigint;
-
-  /**
-   * That file's size, where the hub gives it.
-   *
-   * @generated from field: int64 total_bytes = 4;
-   */
-  totalBytes: bigint;
-};
-
-/**
- * Describes the message cofio.v1.EncoderStatus.
- * Use `create(EncoderStatusSchema)` to create a new message.
- */
-export const EncoderStatusSchema: GenMessage<EncoderStatus> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_admin, 0);
+  fileDesc("ChRjb2Zpby92MS9hZG1pbi5wcm90bxIIY29maW8udjEiLgoNSGVhbHRoV2FybmluZxIMCgRjb2RlGAEgASgJEg8KB21lc3NhZ2UYAiABKAkiRAoFUXVldWUSDAoEbmFtZRgBIAEoCRINCgVkZXB0aBgCIAEoBRINCgVsaW1pdBgDIAEoBRIPCgdyZWZ1c2VkGAQgASgDIkUKB0xhdGVuY3kSCwoDcnBjGAEgASgJEg0KBWNhbGxzGAIgASgDEg4KBnA1MF9tcxgDIAEoARIOCgZwOTVfbXMYBCABKAEiEgoQR2V0U3RhdHVzUmVxdWVzdCKrBAoRR2V0U3RhdHVzUmVzcG9uc2USDwoHdmVyc2lvbhgBIAEoCRILCgNwaWQYAiABKAUSDAoEaG9tZRgDIAEoCRIPCgdhZGRyZXNzGAQgASgJEi4KCnN0YXJ0ZWRfYXQYBSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhAKCHJldmlzaW9uGAYgASgDEigKB2VuY29kZXIYByABKAsyFy5jb2Zpby52MS5FbmNvZGVyU3RhdHVzEhoKEnBlbmRpbmdfZW1iZWRkaW5ncxgIIAEoAxIWCg5wZW5kaW5nX3dyaXRlcxgJIAEoAxIpCgh3YXJuaW5ncxgKIAMoCzIXLmNvZmlvLnYxLkhlYWx0aFdhcm5pbmcSFAoMcGVuZGluZ19qb2JzGAsgASgDEhUKDXBlbmRpbmdfZmlsZXMYDCABKAMSJAoIc3dpdGNoZXMYDSABKAsyEi5jb2Zpby52MS5Td2l0Y2hlcxIYCgt0Y3BfYWRkcmVzcxgOIAEoCUgAiAEBEh4KBXRva2VuGA8gASgLMg8uY29maW8udjEuVG9rZW4SHwoGcXVldWVzGBAgAygLMg8uY29maW8udjEuUXVldWUSJAoJbGF0ZW5jaWVzGBEgAygLMhEuY29maW8udjEuTGF0ZW5jeRIqCgtyZWVtYmVkZGluZxgSIAEoCzIVLmNvZmlvLnYxLlJlZW1iZWRkaW5nQg4KDF90Y3BfYWRkcmVzcyIUChJHZXRTZXR0aW5nc1JlcXVlc3QiOAoTR2V0U2V0dGluZ3NSZXNwb25zZRIMCgRwYXRoGAEgASgJEhMKC3ZhbHVlc19qc29uGAIgASgJIikKBFVzZXISDwoHdXNlcl9pZBgBIAEoCRIQCghtZW1vcmllcxgCIAEoAyI5ChBMaXN0VXNlcnNSZXF1ZXN0EhEKCXBhZ2Vfc2l6ZRgBIAEoBRISCgpwYWdlX3Rva2VuGAIgASgJIksKEUxpc3RVc2Vyc1Jlc3BvbnNlEh0KBXVzZXJzGAEgAygLMg4uY29maW8udjEuVXNlchIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiSAoSQWxpYXNTb3VyY2VSZXF1ZXN0EhIKCnJlcXVlc3RfaWQYASABKAkSDAoEbmFtZRgCIAEoCRIQCghzaG93bl9hcxgDIAEoCSIVChNBbGlhc1NvdXJjZVJlc3BvbnNlIhAKDkNvbXBhY3RSZXF1ZXN0IjwKD0NvbXBhY3RSZXNwb25zZRIUCgxieXRlc19iZWZvcmUYASABKAMSEwoLYnl0ZXNfYWZ0ZXIYAiABKAMiIgoPU2h1dGRvd25SZXF1ZXN0Eg8KB3Jlc3RhcnQYASABKAgiEgoQU2h1dGRvd25SZXNwb25zZTKUCgoMQWRtaW5TZXJ2aWNlEkQKCUdldFN0YXR1cxIaLmNvZmlvLnYxLkdldFN0YXR1c1JlcXVlc3QaGy5jb2Zpby52MS5HZXRTdGF0dXNSZXNwb25zZRJKCgtHZXRTZXR0aW5ncxIcLmNvZmlvLnYxLkdldFNldHRpbmdzUmVxdWVzdBodLmNvZmlvLnYxLkdldFNldHRpbmdzUmVzcG9uc2USRAoJTGlzdFVzZXJzEhouY29maW8udjEuTGlzdFVzZXJzUmVxdWVzdBobLmNvZmlvLnYxLkxpc3RVc2Vyc1Jlc3BvbnNlEkoKC0FsaWFzU291cmNlEhwuY29maW8udjEuQWxpYXNTb3VyY2VSZXF1ZXN0Gh0uY29maW8udjEuQWxpYXNTb3VyY2VSZXNwb25zZRI6CgVEZWNheRIWLmNvZmlvLnYxLkRlY2F5UmVxdWVzdBoXLmNvZmlvLnYxLkRlY2F5UmVzcG9uc2UwARJACgdDbGVhbnVwEhguY29maW8udjEuQ2xlYW51cFJlcXVlc3QaGS5jb2Zpby52MS5DbGVhbnVwUmVzcG9uc2UwARJMCgtDb25zb2xpZGF0ZRIcLmNvZmlvLnYxLkNvbnNvbGlkYXRlUmVxdWVzdBodLmNvZmlvLnYxLkNvbnNvbGlkYXRlUmVzcG9uc2UwARI1CgRVbmRvEhUuY29maW8udjEuVW5kb1JlcXVlc3QaFi5jb2Zpby52MS5VbmRvUmVzcG9uc2USUwoOTGlzdE9wZXJhdGlvbnMSHy5jb2Zpby52MS5MaXN0T3BlcmF0aW9uc1JlcXVlc3QaIC5jb2Zpby52MS5MaXN0T3BlcmF0aW9uc1Jlc3BvbnNlEkoKC1NldFN3aXRjaGVzEhwuY29maW8udjEuU2V0U3dpdGNoZXNSZXF1ZXN0Gh0uY29maW8udjEuU2V0U3dpdGNoZXNSZXNwb25zZRI+CgdDb21wYWN0EhguY29maW8udjEuQ29tcGFjdFJlcXVlc3QaGS5jb2Zpby52MS5Db21wYWN0UmVzcG9uc2USTwoMQ3JlYXRlQmFja3VwEh0uY29maW8udjEuQ3JlYXRlQmFja3VwUmVxdWVzdBoeLmNvZmlvLnYxLkNyZWF0ZUJhY2t1cFJlc3BvbnNlMAESRwoKQ2hlY2tTdG9yZRIbLmNvZmlvLnYxLkNoZWNrU3RvcmVSZXF1ZXN0GhwuY29maW8udjEuQ2hlY2tTdG9yZVJlc3BvbnNlEj4KB1JlZW1iZWQSGC5jb2Zpby52MS5SZWVtYmVkUmVxdWVzdBoZLmNvZmlvLnYxLlJlZW1iZWRSZXNwb25zZRJKCgtDcmVhdGVUb2tlbhIcLmNvZmlvLnYxLkNyZWF0ZVRva2VuUmVxdWVzdBodLmNvZmlvLnYxLkNyZWF0ZVRva2VuUmVzcG9uc2USRwoKTGlzdFRva2VucxIbLmNvZmlvLnYxLkxpc3RUb2tlbnNSZXF1ZXN0GhwuY29maW8udjEuTGlzdFRva2Vuc1Jlc3BvbnNlEkoKC1Jldm9rZVRva2VuEhwuY29maW8udjEuUmV2b2tlVG9rZW5SZXF1ZXN0Gh0uY29maW8udjEuUmV2b2tlVG9rZW5SZXNwb25zZRJBCghTaHV0ZG93bhIZLmNvZmlvLnYxLlNodXRkb3duUmVxdWVzdBoaLmNvZmlvLnYxLlNodXRkb3duUmVzcG9uc2ViBnByb3RvMw", [file_cofio_v1_encoder, file_cofio_v1_store, file_cofio_v1_tokens, file_cofio_v1_upkeep, file_google_protobuf_timestamp]);
 
 /**
  * Something that needs a person's attention.
@@ -88,7 +48,7 @@ export type HealthWarning = Message<"cofio.v1.HealthWarning"> & {
  * Use `create(HealthWarningSchema)` to create a new message.
  */
 export const HealthWarningSchema: GenMessage<HealthWarning> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_admin, 1);
+  messageDesc(file_cofio_v1_admin, 0);
 
 /**
  * Calls of one sort that are under way. With no room, the next is refused as QUEUE_FULL.
@@ -130,7 +90,7 @@ export type Queue = Message<"cofio.v1.Queue"> & {
  * Use `create(QueueSchema)` to create a new message.
  */
 export const QueueSchema: GenMessage<Queue> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_admin, 2);
+  messageDesc(file_cofio_v1_admin, 1);
 
 /**
  * How long the last 256 calls of an RPC took within the daemon, their wait in a queue included.
@@ -172,7 +132,7 @@ export type Latency = Message<"cofio.v1.Latency"> & {
  * Use `create(LatencySchema)` to create a new message.
  */
 export const LatencySchema: GenMessage<Latency> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_admin, 3);
+  messageDesc(file_cofio_v1_admin, 2);
 
 /**
  * The request of GetStatus.
@@ -187,7 +147,7 @@ export type GetStatusRequest = Message<"cofio.v1.GetStatusRequest"> & {
  * Use `create(GetStatusRequestSchema)` to create a new message.
  */
 export const GetStatusRequestSchema: GenMessage<GetStatusRequest> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_admin, 4);
+  messageDesc(file_cofio_v1_admin, 3);
 
 /**
  * The response of GetStatus.
@@ -313,6 +273,13 @@ export type GetStatusResponse = Message<"cofio.v1.GetStatusResponse"> & {
    * @generated from field: repeated cofio.v1.Latency latencies = 17;
    */
   latencies: Latency[];
+
+  /**
+   * Absent unless the encoder is being changed.
+   *
+   * @generated from field: cofio.v1.Reembedding reembedding = 18;
+   */
+  reembedding?: Reembedding | undefined;
 };
 
 /**
@@ -320,7 +287,7 @@ export type GetStatusResponse = Message<"cofio.v1.GetStatusResponse"> & {
  * Use `create(GetStatusResponseSchema)` to create a new message.
  */
 export const GetStatusResponseSchema: GenMessage<GetStatusResponse> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_admin, 5);
+  messageDesc(file_cofio_v1_admin, 4);
 
 /**
  * The request of GetSettings.
@@ -335,7 +302,7 @@ export type GetSettingsRequest = Message<"cofio.v1.GetSettingsRequest"> & {
  * Use `create(GetSettingsRequestSchema)` to create a new message.
  */
 export const GetSettingsRequestSchema: GenMessage<GetSettingsRequest> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_admin, 6);
+  messageDesc(file_cofio_v1_admin, 5);
 
 /**
  * The response of GetSettings.
@@ -363,7 +330,7 @@ export type GetSettingsResponse = Message<"cofio.v1.GetSettingsResponse"> & {
  * Use `create(GetSettingsResponseSchema)` to create a new message.
  */
 export const GetSettingsResponseSchema: GenMessage<GetSettingsResponse> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_admin, 7);
+  messageDesc(file_cofio_v1_admin, 6);
 
 /**
  * Somebody who owns memories.
@@ -391,7 +358,7 @@ export type User = Message<"cofio.v1.User"> & {
  * Use `create(UserSchema)` to create a new message.
  */
 export const UserSchema: GenMessage<User> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_admin, 8);
+  messageDesc(file_cofio_v1_admin, 7);
 
 /**
  * The request of ListUsers.
@@ -419,7 +386,7 @@ export type ListUsersRequest = Message<"cofio.v1.ListUsersRequest"> & {
  * Use `create(ListUsersRequestSchema)` to create a new message.
  */
 export const ListUsersRequestSchema: GenMessage<ListUsersRequest> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_admin, 9);
+  messageDesc(file_cofio_v1_admin, 8);
 
 /**
  * The response of ListUsers.
@@ -447,7 +414,7 @@ export type ListUsersResponse = Message<"cofio.v1.ListUsersResponse"> & {
  * Use `create(ListUsersResponseSchema)` to create a new message.
  */
 export const ListUsersResponseSchema: GenMessage<ListUsersResponse> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_admin, 10);
+  messageDesc(file_cofio_v1_admin, 9);
 
 /**
  * The request of AliasSource.
@@ -482,7 +449,7 @@ export type AliasSourceRequest = Message<"cofio.v1.AliasSourceRequest"> & {
  * Use `create(AliasSourceRequestSchema)` to create a new message.
  */
 export const AliasSourceRequestSchema: GenMessage<AliasSourceRequest> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_admin, 11);
+  messageDesc(file_cofio_v1_admin, 10);
 
 /**
  * The response of AliasSource.
@@ -497,7 +464,7 @@ export type AliasSourceResponse = Message<"cofio.v1.AliasSourceResponse"> & {
  * Use `create(AliasSourceResponseSchema)` to create a new message.
  */
 export const AliasSourceResponseSchema: GenMessage<AliasSourceResponse> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_admin, 12);
+  messageDesc(file_cofio_v1_admin, 11);
 
 /**
  * The request of Compact.
@@ -512,7 +479,7 @@ export type CompactRequest = Message<"cofio.v1.CompactRequest"> & {
  * Use `create(CompactRequestSchema)` to create a new message.
  */
 export const CompactRequestSchema: GenMessage<CompactRequest> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_admin, 13);
+  messageDesc(file_cofio_v1_admin, 12);
 
 /**
  * The response of Compact.
@@ -540,7 +507,7 @@ export type CompactResponse = Message<"cofio.v1.CompactResponse"> & {
  * Use `create(CompactResponseSchema)` to create a new message.
  */
 export const CompactResponseSchema: GenMessage<CompactResponse> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_admin, 14);
+  messageDesc(file_cofio_v1_admin, 13);
 
 /**
  * The request of Shutdown.
@@ -561,7 +528,7 @@ export type ShutdownRequest = Message<"cofio.v1.ShutdownRequest"> & {
  * Use `create(ShutdownRequestSchema)` to create a new message.
  */
 export const ShutdownRequestSchema: GenMessage<ShutdownRequest> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_admin, 15);
+  messageDesc(file_cofio_v1_admin, 14);
 
 /**
  * The response of Shutdown.
@@ -576,55 +543,7 @@ export type ShutdownResponse = Message<"cofio.v1.ShutdownResponse"> & {
  * Use `create(ShutdownResponseSchema)` to create a new message.
  */
 export const ShutdownResponseSchema: GenMessage<ShutdownResponse> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_admin, 16);
-
-/**
- * Whether memories can be found by meaning.
- *
- * @generated from enum cofio.v1.EncoderState
- */
-export enum EncoderState {
-  /**
-   * Not a state.
-   *
-   * @generated from enum value: ENCODER_STATE_UNSPECIFIED = 0;
-   */
-  UNSPECIFIED = 0,
-
-  /**
-   * The model is being looked for or opened.
-   *
-   * @generated from enum value: ENCODER_STATE_LOADING = 1;
-   */
-  LOADING = 1,
-
-  /**
-   * The model is being fetched from the hub.
-   *
-   * @generated from enum value: ENCODER_STATE_DOWNLOADING = 2;
-   */
-  DOWNLOADING = 2,
-
-  /**
-   * They can.
-   *
-   * @generated from enum value: ENCODER_STATE_READY = 3;
-   */
-  READY = 3,
-
-  /**
-   * They cannot, and a warning says why. Saving and word search work.
-   *
-   * @generated from enum value: ENCODER_STATE_MISSING = 4;
-   */
-  MISSING = 4,
-}
-
-/**
- * Describes the enum cofio.v1.EncoderState.
- */
-export const EncoderStateSchema: GenEnum<EncoderState> = /*@__PURE__*/
-  enumDesc(file_cofio_v1_admin, 0);
+  messageDesc(file_cofio_v1_admin, 15);
 
 /**
  * Looks after the daemon as a whole.
@@ -634,7 +553,8 @@ export const EncoderStateSchema: GenEnum<EncoderState> = /*@__PURE__*/
 export const AdminService: GenService<{
   /**
    * Says how the daemon is. It reads nothing from disk, so it answers while other work is slow.
-   * Only an admin is told the process, the paths, the warnings' details and the latencies.
+   * Only an admin is told the process, the paths, the warnings' details, the latencies and a
+   * change of encoder.
    *
    * @generated from rpc cofio.v1.AdminService.GetStatus
    */
@@ -765,6 +685,17 @@ export const AdminService: GenService<{
     methodKind: "unary";
     input: typeof CheckStoreRequestSchema;
     output: typeof CheckStoreResponseSchema;
+  },
+  /**
+   * Begins to embed the store with the encoder that the settings file names now, and returns at
+   * once. GetStatus follows it, and has the warning "reembed_failed" if it fails.
+   *
+   * @generated from rpc cofio.v1.AdminService.Reembed
+   */
+  reembed: {
+    methodKind: "unary";
+    input: typeof ReembedRequestSchema;
+    output: typeof ReembedResponseSchema;
   },
   /**
    * Makes a token for TCP, and returns its secret. The daemon keeps only a hash of that.
