@@ -141,6 +141,9 @@ fuzz: $(FUZZ_ENV)/installed
 bench-scale: install
 	$(BIN)/python -m tests.bench.scale $(DATA) $(ARGS)
 
+bench-soak: install
+	$(BIN)/python -m tests.bench.soak $(ARGS)
+
 bench: $(PEERS_ENV)/installed
 	$(BIN)/python -m tests.bench.speed $(DATA) --peers $(PEERS_ENV)/bin/python $(ARGS)
 
