@@ -12,6 +12,8 @@ Floats = NDArray[np.float32]
 
 Value = TypeVar("Value", bound=Hashable)
 
+_SAMPLE_EVERY, _LEAST_SAMPLE = 31, 1000
+
 
 class Growing:
     """`values` is a view that is replaced by each `extend`."""
@@ -55,4 +57,10 @@ def best(scores: NDArray[Any], count: int) -> Rows:
     """The positions of the highest scores, in no order."""
     if len(scores) <= count:
         return np.arange(len(scores))
+    if len(sample := scores[::_SAMPLE_EVERY]) > max(count, _LEAST_SAMPLE):
+        # A bar that about twice as many pass is ten times as quick as a partition of them all.
+        passing = 2 * count // _SAMPLE_EVERY + 8
+        above = np.flatnonzero(scores >= np.partition(sample, -passing)[-passing])
+        if len(above) >= count:
+            return above[np.argpartition(scores[above], -count)[-count:]]
     return np.argpartition(scores, -count)[-count:]

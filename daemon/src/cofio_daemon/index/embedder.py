@@ -24,6 +24,7 @@ from cofio_daemon.index.arrays import Rows
 from cofio_daemon.index.owner import OwnerIndex
 from cofio_daemon.index.traits import Facet
 from cofio_daemon.index.vectors import Vectors
+from cofio_daemon.store.allocators import give_back_after
 from cofio_daemon.store.columnar import Batch
 from cofio_daemon.store.columns import Int8s
 from cofio_daemon.store.digests import text_hash
@@ -96,6 +97,7 @@ class Embedder:
         if index.rows:
             stored = self._store.batches(VECTORS, owner=index.owner, model=encoder.fingerprint)
             vectors.load(map(Batch, stored), index.traits.text_key.values)
+            give_back_after(len(vectors))
         with index.lock:
             vectors.reserve(len(index.rows))
             index.vectors = vectors

@@ -8,6 +8,7 @@ from operator import attrgetter
 
 from cofio_daemon.index.embedder import Embedder
 from cofio_daemon.index.owner import OwnerIndex
+from cofio_daemon.store.allocators import give_back_after
 from cofio_daemon.store.store import Store
 from cofio_daemon.store.tables import DEFINITIONS, HISTORY, LINKS, MEMORIES, USAGE
 
@@ -96,6 +97,7 @@ class Indexes:
         index = OwnerIndex(owner, memories, links, usage)
         index.apply((), store.read(HISTORY, owner=owner) if memories else (), ())
         index.apply_beside((), store.read(DEFINITIONS, owner=owner))
+        give_back_after(len(index.rows))
         return index
 
     def _release(self, owner: str, slot: _Slot) -> None:

@@ -1,7 +1,7 @@
 """Rows that were read from the store, left in columns. A row is made only when it is asked for."""
 
 from collections.abc import Callable, Collection, Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any, Generic
 
 import numpy as np
@@ -106,7 +106,6 @@ class Columns(Generic[Row]):
                 self._blank[at] = self._table.row_type._field_defaults[name]
             elif len(field.shared or ()) != 1:
                 self._getters.append((at, field.getter()))
-        pa.default_memory_pool().release_unused()
 
     def row(self, place: int) -> Row:
         if (row := self._made.get(place)) is None:
@@ -227,8 +226,8 @@ def _slices(places: Places) -> Iterator[Places]:
 
 def _hashes(strings: pa.Array) -> NDArray[np.int64]:
     parts = (strings.slice(at, _AT_ONCE) for at in range(0, len(strings), _AT_ONCE))
-    each = (hash(text) for part in parts for text in part.to_numpy(zero_copy_only=False).tolist())
-    return np.fromiter(each, np.int64, len(strings))
+    each = chain.from_iterable(part.to_numpy(zero_copy_only=False).tolist() for part in parts)
+    return np.fromiter(map(hash, each), np.int64, len(strings))
 
 
 def _is_blank(chunks: pa.ChunkedArray) -> bool:
