@@ -16,7 +16,7 @@ TS_STUBS := sdk-ts/src/generated
 
 .PHONY: install sdk-ts vsix demo test test-long lint format proto check-proto lock bench bench-recall \
 	bench-facts bench-year bench-upkeep bench-prefix bench-stream bench-hook bench-console \
-	bench-kills bench-refusals fuzz finetune clean
+	bench-scale bench-soak bench-kills bench-refusals fuzz finetune clean
 
 install: .venv/installed
 
@@ -128,6 +128,12 @@ bench-hook: install
 bench-console: install
 	$(BIN)/python -m tests.bench.console $(ARGS)
 
+bench-scale: install
+	$(BIN)/python -m tests.bench.scale $(DATA) $(ARGS)
+
+bench-soak: install
+	$(BIN)/python -m tests.bench.soak $(ARGS)
+
 bench-kills: install
 	$(BIN)/python -m tests.bench.kills $(ARGS)
 
@@ -137,12 +143,6 @@ bench-refusals: install
 fuzz: $(FUZZ_ENV)/installed
 	$(FUZZ_ENV)/bin/python -m tests.fuzz.crashes $(ARGS)
 	$(FUZZ_ENV)/bin/python -m tests.fuzz.growth $(ARGS)
-
-bench-scale: install
-	$(BIN)/python -m tests.bench.scale $(DATA) $(ARGS)
-
-bench-soak: install
-	$(BIN)/python -m tests.bench.soak $(ARGS)
 
 bench: $(PEERS_ENV)/installed
 	$(BIN)/python -m tests.bench.speed $(DATA) --peers $(PEERS_ENV)/bin/python $(ARGS)

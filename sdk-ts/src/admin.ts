@@ -8,6 +8,7 @@ import type {
   Compaction,
   DaemonStatus,
   NewToken,
+  Reembedding,
   Settings,
   StoreCheck,
   Switches,
@@ -78,6 +79,11 @@ export class Admin extends Operations {
   /** Reads every row and checks every file, and changes nothing. */
   checkStore(options?: CallOptions): Promise<StoreCheck> {
     return this.channel.call("CheckStore", {}, options);
+  }
+
+  /** Begins the change to the encoder that the settings file names. `status` follows it. */
+  async reembed(options?: CallOptions): Promise<Reembedding> {
+    return (await this.channel.call("Reembed", {}, options)).reembedding;
   }
 
   /** Makes a token for TCP. Its secret is shown once. */

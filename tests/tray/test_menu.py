@@ -16,7 +16,7 @@ MISSING = replace(READY, state=cofio.EncoderState.MISSING)
 ON, PAUSED = cofio.Switches(False, False, False), cofio.Switches(True, False, False)
 WARNINGS = [cofio.HealthWarning("disk", "The disk is full.")]
 IDLE = cofio.DaemonStatus(
-    "1", 1, "/home", "unix:///s", NOW, 1, READY, 0, 0, [], 0, 0, ON, None, None, [], []
+    "1", 1, "/home", "unix:///s", NOW, 1, READY, 0, 0, [], 0, 0, ON, None, None, [], [], None
 )
 
 

@@ -263,5 +263,6 @@ def without_a_daemon(disabled, folder):
     # Not for the daemon that other tests share.
     memory.admin.compact()
     memory.admin.check_store()
+    memory.admin.reembed()
     memory.admin.create_backup(folder / "nothing.backup")
     memory.admin.shutdown(restart=True)
