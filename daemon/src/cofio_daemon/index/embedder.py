@@ -6,12 +6,12 @@ Queries go first, then single saves, then batches, then folders, then the backlo
 import threading
 import time
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, wait
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from enum import IntEnum
 from operator import attrgetter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -69,6 +69,8 @@ class Embedder:
         self.on_embedded: Callable[[OwnerIndex, int], object] = lambda index, row: None
         #: Called when rows have got their vectors, new or stored.
         self.on_progress: Callable[[], None] = lambda: None
+        #: Called when an index has no job left, before the last one's caller stops waiting.
+        self.on_idle: Callable[[OwnerIndex], None] = lambda index: None
         self._store = store
         self._health = health
         self._lanes = {lane: deque[_Job]() for lane in Lane}
@@ -96,7 +98,9 @@ class Embedder:
         vectors = Vectors(encoder.dimensions, encoder.unrelated_cosine)
         if index.rows:
             stored = self._store.batches(VECTORS, owner=index.owner, model=encoder.fingerprint)
-            vectors.load(map(Batch, stored), index.traits.text_key.values)
+            # It holds the tables, and after an error no other thread could let go of them.
+            with closing(cast(Generator[Any, None, None], stored)):
+                vectors.load(map(Batch, stored), index.traits.text_key.values)
             give_back_after(len(vectors))
         with index.lock:
             vectors.reserve(len(index.rows))
@@ -204,9 +208,11 @@ class Embedder:
             if self._newest.get((job.index, job.lane)) is job:
                 del self._newest[job.index, job.lane]
             self._jobs[job.index] -= 1
-            if not self._jobs[job.index]:
+            if idle := not self._jobs[job.index]:
                 del self._jobs[job.index]
             self._changed.notify_all()
+        if idle:
+            self.on_idle(job.index)
         job.done.set_result(None)
 
     def _steps(self, job: _Job, encoder: "Encoder", vectors: Vectors | None) -> Iterator[None]:

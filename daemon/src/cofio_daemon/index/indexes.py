@@ -31,6 +31,7 @@ class Indexes:
         #: The least recently used first.
         self._slots: OrderedDict[str, _Slot] = OrderedDict()
         self._ram_bytes = 0
+        embedder.on_idle = self._after_embedding
 
     def visit_loaded(self) -> None:
         """Gives them their vectors, once there is an encoder."""
@@ -56,7 +57,8 @@ class Indexes:
         finally:
             with self._lock:
                 for owner, slot in zip(owners, slots, strict=True):
-                    self._release(owner, slot)
+                    slot.users -= 1
+                    self._weigh(owner, slot)
                 self._evict()
                 if self._closed:
                     self._lock.notify_all()
@@ -100,8 +102,15 @@ class Indexes:
         give_back_after(len(index.rows))
         return index
 
-    def _release(self, owner: str, slot: _Slot) -> None:
-        slot.users -= 1
+    def _after_embedding(self, index: OwnerIndex) -> None:
+        """It has grown since its last call, at whose end it could not leave."""
+        with self._lock:
+            if (slot := self._slots.get(index.owner)) is not None:
+                self._weigh(index.owner, slot)
+                self._evict()
+
+    def _weigh(self, owner: str, slot: _Slot) -> None:
+        """Counts it anew, and lets it go if it is worn."""
         size = slot.index.ram_bytes if slot.index else 0
         self._ram_bytes += size - slot.ram_bytes
         slot.ram_bytes = size
