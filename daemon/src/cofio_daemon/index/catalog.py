@@ -48,7 +48,11 @@ class Catalog:
         return stored + [self.current[found] for found in self._groups.get(group, ())]
 
     def count(self, group: Group) -> int:
-        return len(self._stored_in(group)) + len(self._groups.get(group, ()))
+        """A search asks this of its words, and one name may be an end of most relations."""
+        count = len(self._groups.get(group, ()))
+        if self._stored_groups and len(places := self._stored_groups.unordered(group_hash(group))):
+            count += int(np.count_nonzero(self.current.shelf.untouched.take(places)))
+        return count
 
     def links_of(self, memory_id: str) -> list[Link]:
         """From it and to it, in the order in which they came."""

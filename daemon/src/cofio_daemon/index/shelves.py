@@ -10,6 +10,8 @@ from cofio_daemon.index.arrays import Rows
 from cofio_daemon.store.columnar import Columns
 from cofio_daemon.store.tables import Row
 
+_NO_PLACES = np.zeros(0, np.int32)
+
 
 class Lookup:
     """From hashes to the places that have them. It never changes."""
@@ -25,10 +27,13 @@ class Lookup:
 
     def find(self, hashed: int) -> list[int]:
         """Ascending."""
+        return sorted(self.unordered(hashed).tolist())
+
+    def unordered(self, hashed: int) -> NDArray[np.int32]:
         start = self._hashes.searchsorted(hashed)
         if start == len(self._hashes) or self._hashes[start] != hashed:
-            return []
-        return sorted(self._places[start : self._hashes.searchsorted(hashed, "right")].tolist())
+            return _NO_PLACES
+        return self._places[start : self._hashes.searchsorted(hashed, "right")]
 
     def pairs(self, hashes: NDArray[np.int64]) -> tuple[Rows, Rows]:
         """For every match: its position among these hashes, ascending, and its place."""
