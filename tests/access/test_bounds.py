@@ -9,6 +9,7 @@ import pytest
 import cofio
 from tests.daemons import wait_for
 from tests.repositories import repository
+from tests.teams import PLAIN
 
 PORT = "The staging database listens on port 5433"
 
@@ -57,6 +58,21 @@ def test_status_tells_others_nothing_of_the_machine(team, ana):
     assert (status.token.role, status.token.users) == ("write", [ana])
     assert (status.pid, status.home, status.address, status.latencies) == (0, "", "", [])
     assert team.admin.status().token is None
+
+
+def test_status_names_a_models_folder_and_not_the_way_to_it(own_team):
+    own_team.configure(f"encoder.model = '../ana/models/small'\n{PLAIN}")
+    assert own_team.start().member("read").admin.status().encoder.model == "small"
+
+
+def test_a_namespaces_folder_is_listed_only_to_a_token_that_reads_it(team, ana, tmp_path):
+    admin, namespace = team.connect(user_id=ana), uuid4().hex
+    admin.sources.watch(tmp_path, namespace=namespace)
+    assert team.member("read", users=[ana]).sources.list() == []
+    token = team.token("read", users=[ana], read_namespaces=[namespace])
+    (folder,) = team.bearing(token, namespaces=[namespace]).sources.list()
+    assert folder.namespace == namespace
+    admin.sources.unwatch(tmp_path)
 
 
 def test_names_come_from_the_token(team, ana):

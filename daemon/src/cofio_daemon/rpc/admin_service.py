@@ -21,7 +21,7 @@ from cofio_daemon.domain.memory import NAMESPACE_MARK
 from cofio_daemon.domain.tokens import UNLIMITED
 from cofio_daemon.index.presenter import Presenter
 from cofio_daemon.rpc import queues
-from cofio_daemon.rpc.answering import Context, abort, long_running, page_response, reading, writing
+from cofio_daemon.rpc.answering import Context, long_running, page_response, reading, writing
 from cofio_daemon.rpc.gate import BEARER
 from cofio_daemon.rpc.listeners import Listeners
 from cofio_daemon.rpc.operations import answer
@@ -71,8 +71,8 @@ class AdminService(StoreService):
                 "latencies": self.listeners.calls.latencies.summary(),
             }
         response = encode(pb.GetStatusResponse, status)
-        if not token.is_admin and (model := Path(response.encoder.model)).is_absolute():
-            response.encoder.model = model.name
+        if not token.is_admin and response.encoder.model.startswith(("/", "~", ".")):
+            response.encoder.model = Path(response.encoder.model).name
         return response
 
     async def GetSettings(
@@ -114,12 +114,9 @@ class AdminService(StoreService):
         page = paging_of(request).in_order(self.tokens.all())
         return page_response(tokens_pb2.ListTokensResponse, page)
 
-    async def RevokeToken(self, request: tokens_pb2.RevokeTokenRequest, context: Context) -> Any:
+    async def RevokeToken(self, request: tokens_pb2.RevokeTokenRequest, _: Context) -> Any:
         # In no queue, since the token to be revoked may be the one that has filled them.
-        try:
-            token = await asyncio.to_thread(self.tokens.revoke, request.request_id, request.name)
-        except Refusal as refusal:
-            await abort(context, refusal)
+        token = await asyncio.to_thread(self.tokens.revoke, request.request_id, request.name)
         return answer(request, token)
 
     async def Shutdown(self, request: pb.ShutdownRequest, _: Context) -> pb.ShutdownResponse:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from cofio._wire import JSON_SUFFIX, encode
 from cofio.v1 import memory_pb2 as pb
 from cofio.v1 import types_pb2
-from cofio_daemon.domain.errors import Refusal, invalid
+from cofio_daemon.domain.errors import invalid
 from cofio_daemon.recall import browsing, counting
 from cofio_daemon.recall.feed import Feed
 from cofio_daemon.rpc.answering import (
@@ -122,5 +122,5 @@ class MemoryService(TransferService):
             await context.send_initial_metadata(())
             async for event in events:
                 yield encode(pb.StreamEventsResponse, {"event": event})
-        except Refusal as refusal:
-            await abort(context, refusal)
+        except Exception as error:  # noqa: BLE001 - every error becomes a status
+            await abort(context, error)

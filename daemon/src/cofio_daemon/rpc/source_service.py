@@ -43,7 +43,11 @@ class SourceService:
 
     @reading
     def ListFolders(self, request: pb.ListFoldersRequest) -> pb.ListFoldersResponse:
-        folders = self.sources.folders(caller_of(request), all_users=request.all_users)
+        caller = caller_of(request)
+        folders = self.sources.folders(caller, all_users=request.all_users)
+        if not caller.token.is_admin:
+            # An admin may have watched one as this user, for a namespace that the token lacks.
+            folders = [each for each in folders if each["namespace"] in (None, *caller.namespaces)]
         return page_response(pb.ListFoldersResponse, paging_of(request).in_order(folders))
 
     @reading
