@@ -37,13 +37,21 @@ def test_a_key_file_gives_one_key_however_it_was_saved(key_id, tmp_path, encodin
     assert key_id(key_file="key") == KEY_ID
 
 
-def test_random_bytes_that_begin_like_utf_16_are_a_key(key_id, tmp_path):
-    (tmp_path / "key").write_bytes(secret := b"\xff\xfe" + bytes(range(100, 140)))
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_a_key_that_is_wrapped_is_the_same_key(key_id, tmp_path, ending):
+    """`openssl rand -base64 64` prints two lines."""
+    (tmp_path / "key").write_bytes(f"{KEY[:40]}{ending}{KEY[40:]}{ending}".encode())
+    assert key_id(key_file="key") == KEY_ID
+
+
+@pytest.mark.parametrize("start", [b"\xff\xfe", b"\n\xff"])
+def test_random_bytes_are_a_key_however_they_begin(key_id, tmp_path, start):
+    (tmp_path / "key").write_bytes(secret := start + bytes(range(100, 130)))
     assert key_id(key_file="key") == KeyedCipher(secret).key_id
 
 
 def test_the_environment_and_the_keyring_give_the_same_key(key_id, monkeypatch):
-    monkeypatch.setenv("STORE_KEY", f"{KEY}\n")
+    monkeypatch.setenv("STORE_KEY", f"\ufeff{KEY}\n")
     assert key_id(key_env="STORE_KEY") == key_id(key_keyring="work") == KEY_ID
 
 

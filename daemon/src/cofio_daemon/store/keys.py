@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from contextlib import suppress
 from pathlib import Path
 
@@ -29,7 +29,7 @@ def cipher_for(settings: EncryptionSettings | None, home: Path) -> Cipher:
 
 def cipher_from_file(path: Path) -> Cipher:
     try:
-        return _cipher(_as_utf8(path.read_bytes()), str(path))
+        return _cipher(path.read_bytes(), str(path))
     except OSError as error:
         message = f"the key in {path} cannot be read ({error.strerror}); {_NEW_KEY}"
         raise CannotStart(message) from error
@@ -45,12 +45,14 @@ def _key_file(settings: EncryptionSettings, home: Path) -> Path | None:
     return None if settings.key_file is None else home / Path(settings.key_file).expanduser()
 
 
-def _as_utf8(data: bytes) -> bytes:
-    if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
-        # Random bytes may begin so too, and they do not go on as ASCII.
-        with suppress(UnicodeError):
-            return data.decode("utf-16").encode("ascii")
-    return data.removeprefix(BOM_UTF8)
+def _as_meant(data: bytes) -> bytes:
+    """Text counts without its BOM, spaces and line ends. Of random bytes, each one counts."""
+    with suppress(UnicodeError):
+        if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+            # Random bytes may begin so too, and they do not go on as ASCII.
+            data = data.decode("utf-16").encode("ascii")
+        return "".join(data.decode("utf-8-sig").split()).encode()
+    return data
 
 
 def _from_keyring(name: str) -> Cipher:
@@ -68,7 +70,7 @@ def _from_keyring(name: str) -> Cipher:
 
 
 def _cipher(secret: bytes, source: str) -> Cipher:
-    if len(secret := secret.strip()) < _SHORTEST_KEY:
+    if len(secret := _as_meant(secret)) < _SHORTEST_KEY:
         found = f"a key of less than {_SHORTEST_KEY} characters" if secret else "no key"
         raise CannotStart(f"{source} has {found}; {_NEW_KEY}")
     return KeyedCipher(secret)
