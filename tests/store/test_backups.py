@@ -119,6 +119,13 @@ def test_a_changed_byte_is_refused_unless_it_changes_no_row(furnished, tmp_path)
     assert refused > 100
 
 
+@pytest.mark.long
+def test_a_damaged_ledger_is_named(own_daemon, tmp_path):
+    (own_daemon.start().home / "hook.db").write_bytes(b"no database" * 500)
+    with own_daemon.connect() as client, pytest.raises(cofio.CofioError, match=r"hook\.db cannot"):
+        client.admin.create_backup(tmp_path / "backup.zip")
+
+
 @pytest.mark.parametrize("kept", [0, 0.5, 0.999])
 def test_a_cut_backup_is_refused(furnished, tmp_path, kept):
     whole = furnished.backup.read_bytes()

@@ -1,3 +1,4 @@
+import os
 import re
 import shutil
 from contextlib import closing
@@ -6,12 +7,13 @@ from uuid import uuid4
 import pytest
 
 import cofio
+from cofio_daemon import offline
 from tests.cli.conftest import Cli
 from tests.crash import killer
 from tests.daemons import Daemon, settle, wait_for
 from tests.packaging.programs import needs
 from tests.store import s3
-from tests.store.files import rows
+from tests.store.files import flipped, rows
 from tests.store.household import FACT, USER, answer, encrypt, exported, readable, texts
 
 pytestmark = [pytest.mark.long, needs("weed")]
@@ -168,6 +170,61 @@ def test_nothing_readable_reaches_the_bucket(furnished, lived_in, other, server,
     other.configure(f"{settings(path, server)}[encryption]\nkey_file = '{key}'")
     assert exported(other.start()) == furnished.export
     assert answer(other) == FACT
+
+
+def test_a_move_with_a_key_goes_on_after_an_outage(furnished, lived_in, proxy, server, path):
+    encrypt(lived_in, settings=settings(path, proxy))
+    proxy.fail_at(re.compile(rb"PUT \S+/encrypted/\w+.lance/"), delivered=True)
+    assert "cannot be reached" in lived_in.refusal()[1]
+    proxy.down = False
+    # The files go in no order, and the key's may be the last.
+    for found in (objects := server.objects(path)).list("encrypted/key").collect():
+        objects.delete(found["path"])
+    assert exported(lived_in.start()) == furnished.export
+
+
+def test_a_damaged_table_stays_where_its_checksums_are_compared(lived_in, server, path):
+    file = next(lived_in.home.glob("store/lancedb/memories.lance/data/*"))
+    file.write_bytes(flipped(file.read_bytes(), 0))
+    lived_in.configure(settings(path, server))
+    assert f"{file.name} is not as it was written" in lived_in.refusal()[1]
+    assert file.exists()
+
+
+def test_half_a_flush_is_finished_before_a_new_machine_brings_a_key(
+    own_daemon, other, proxy, server, path
+):
+    own_daemon.configure(settings(path, proxy))
+    with own_daemon.start().connect() as client:
+        proxy.fail_at(commit_of("memories"), delivered=False)
+        client.add(FACT)
+        wait_for(lambda: proxy.down)
+    own_daemon.kill()
+    encrypt(other, settings=settings(path, server))
+    assert "start once with the encryption settings that its last" in other.refusal()[1]
+    other.configure(settings(path, server))
+    assert texts(other.start()) == [FACT]
+
+
+def test_a_repair_of_an_old_home_brings_back_nothing_that_a_new_one_erased(
+    own_daemon, other, proxy, server, path
+):
+    own_daemon.configure(settings(path, proxy))
+    other.configure(settings(path, server))
+    with own_daemon.start().connect() as client:
+        proxy.fail_at(commit_of("memories"), delivered=False)
+        fact = client.add(FACT)
+        wait_for(lambda: proxy.down)
+        client.add("This write will be torn")
+    own_daemon.kill()
+    os.truncate(log := own_daemon.home / "store/journal.db-wal", log.stat().st_size - 100)
+    with other.start().connect() as client:
+        client.forget(fact)
+    assert other.stop() == 0
+
+    own_daemon.configure(settings(path, server))
+    assert "and 0 of its writes were kept" in offline.repair(own_daemon.home)[0]
+    assert texts(own_daemon.start()) == []
 
 
 def test_a_backup_goes_into_an_empty_path_and_back_to_disk(furnished, own_daemon, server, path):

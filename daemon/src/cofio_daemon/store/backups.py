@@ -18,7 +18,7 @@ from typing import Any
 import pyarrow as pa
 from pydantic import BaseModel, ValidationError
 
-from cofio_daemon.domain.errors import BadBackup
+from cofio_daemon.domain.errors import BadBackup, Reason, Refusal
 from cofio_daemon.domain.limits import MIB
 from cofio_daemon.store.cipher import Altered, Cipher
 from cofio_daemon.store.scanning import Scanner
@@ -165,8 +165,12 @@ def _parts(tables: Scanner, ledger: Path) -> Iterator[tuple[str, bytes, int]]:
             yield f"{table.name}/{number:06}.arrows", sink.getvalue(), len(batch)
     # Last, so that it is never behind the tables. A hook may be writing to it.
     if ledger.exists() and ledger.stat().st_size:
-        with closing(sqlite3.connect(ledger, timeout=30)) as database:
-            data = database.serialize()
+        try:
+            with closing(sqlite3.connect(ledger, timeout=30)) as database:
+                data = database.serialize()
+        except sqlite3.Error as error:
+            message = f"{ledger} cannot be read ({error}); if it stays so, move it aside"
+            raise Refusal(Reason.STORE_FAILED, message) from error
         yield _LEDGER, data, 0
 
 

@@ -1,13 +1,14 @@
 """Checks the key against the tables, and encrypts those that are not yet."""
 
 import logging
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from cofio_daemon.domain.errors import CannotStart, Reason, Refusal
 from cofio_daemon.domain.health import Health
 from cofio_daemon.store.aside import DAMAGED
 from cofio_daemon.store.cipher import Cipher
+from cofio_daemon.store.journal import Journal
 from cofio_daemon.store.lance import Lance
 from cofio_daemon.store.layouts import ENCRYPTED, PLAIN, Layout, SealedLayout
 from cofio_daemon.store.marks import forget_table_marks
@@ -66,6 +67,9 @@ def mark_encrypted(place: Place, cipher: Cipher) -> None:
 
 def _copy(place: Place, folder: Path, cipher: Cipher, health: Health) -> None:
     log.info("Encrypting %s", place.url)
+    # Once the tables are sealed, a repair could not read its entries. It may be sealed already.
+    with suppress(CannotStart), closing(Journal(folder, Cipher())) as journal:
+        journal.check()
     place.remove(ENCRYPTED)
     with closing(Lance(place, Layout(Cipher()), folder, health)) as plain:
         forget_table_marks(folder)

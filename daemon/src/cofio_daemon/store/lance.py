@@ -144,6 +144,9 @@ class Lance(Scanner):
             handle = self._open_newest_sound(table)
             if mark is not None:
                 require(mark.value, handle.version if handle is not None else 0, self.url_of(table))
+                # One that was filled or taken over has none yet, and could vanish unnoticed.
+                if handle is not None and handle.version > 1 and not mark.value:
+                    mark.set(handle.version)
             if handle is not None:
                 return handle
             if self.place.files(path):

@@ -16,6 +16,7 @@ from cofio_daemon.domain.health import Health
 from cofio_daemon.settings import Settings
 from cofio_daemon.settings.storage import S3Settings
 from cofio_daemon.store.change import Change
+from cofio_daemon.store.checksums import Checksums
 from cofio_daemon.store.cipher import Altered, Cipher
 from cofio_daemon.store.encrypting import check_key, encrypt_tables
 from cofio_daemon.store.journal import Journal
@@ -23,8 +24,9 @@ from cofio_daemon.store.keys import cipher_for, warn_if_exposed
 from cofio_daemon.store.lance import Lance
 from cofio_daemon.store.layouts import ENCRYPTED, PLAIN, layout_for
 from cofio_daemon.store.marks import forget_table_marks
-from cofio_daemon.store.place import STORE_FOLDER, Disk, Place
+from cofio_daemon.store.place import SCRATCH, STORE_FOLDER, Disk, Place
 from cofio_daemon.store.stamp import is_stamped, stamp
+from cofio_daemon.store.tables import TABLES
 
 if TYPE_CHECKING:
     from cofio_daemon.store.bucket import Bucket
@@ -43,14 +45,16 @@ def open_store(
     disk, cipher = Disk(home / STORE_FOLDER), cipher_for(settings.encryption, home)
     warn_if_exposed(settings.encryption, home, health)
     stamp(disk)
+    disk.remove(SCRATCH)
     if settings.store is None:
         _refuse_if_moved(disk)
         return _open(disk, disk.folder, cipher, health, opened)
     bucket = hold_bucket(home, settings, cipher, opened)
     name = _join(disk, bucket, cipher, health)
-    follows = bucket.lease.terms.journal in ("", name)
-    if not follows:
+    if not (follows := is_followed(disk, bucket)):
         forget_table_marks(disk.folder)
+        # A new key is refused now, while the bucket still opens without it.
+        _half_flush(bucket, cipher)
     journal, lance = _open(bucket, disk.folder, cipher, health, opened)
     if not follows or journal.revision < bucket.lease.terms.revision:
         _take_over(bucket, journal, lance, disk)
@@ -62,8 +66,9 @@ def open_store(
 
 def hold_bucket(home: Path, settings: Settings, cipher: Cipher, held: ExitStack) -> "Bucket":
     bucket = bucket_for(settings)
-    is_stamped(bucket)
-    check_key(bucket, cipher)
+    # Until then it may hold half a move, which no key opens.
+    if is_stamped(bucket):
+        check_key(bucket, cipher)
     journal = _journal_name(Disk(home / STORE_FOLDER))
     bucket.lease.take(f"{home} on {platform.node()}", secrets.token_hex(8), journal)
     held.callback(bucket.lease.release)
@@ -80,6 +85,11 @@ def bucket_for(settings: Settings) -> "Bucket":
 
 def has_tables(place: Place) -> bool:
     return any(map(place.files, (PLAIN, ENCRYPTED)))
+
+
+def is_followed(disk: Disk, bucket: "Bucket") -> bool:
+    """Whether no other home has served the bucket since this one."""
+    return bucket.lease.terms.journal in ("", _journal_name(disk))
 
 
 def _open(
@@ -140,6 +150,9 @@ def _join(disk: Disk, bucket: "Bucket", cipher: Cipher, health: Health) -> str:
         log.info("Moving the tables to %s", bucket.url)
         # First, so that nothing readable ever reaches the bucket.
         encrypt_tables(disk, disk.folder, cipher, health)
+        # In the bucket, a changed byte would pass for data.
+        for table in TABLES:
+            Checksums(disk.folder / layout_for(cipher).path_of(table)).verify()
         bucket.lease.note(journal=name)
         for folder in (PLAIN, ENCRYPTED):
             bucket.remove(folder)
@@ -158,16 +171,15 @@ def _take_over(bucket: "Bucket", journal: Journal, lance: Lance, disk: Disk) -> 
             f"has writes that may not have reached it ({stranded}). To go on without them, move "
             f"{disk.url} aside."
         )
-    terms = bucket.lease.terms
-    if terms.redo:
-        lance.apply(Change.from_json(_unsealed(terms.redo, lance.layout.cipher)))
+    if redo := _half_flush(bucket, lance.layout.cipher):
+        lance.apply(Change.from_json(redo))
         bucket.lease.note(redo=b"")
-    journal.skip_past(terms.revision)
+    journal.skip_past(bucket.lease.terms.revision)
 
 
-def _unsealed(redo: bytes, cipher: Cipher) -> bytes:
+def _half_flush(bucket: "Bucket", cipher: Cipher) -> bytes:
     try:
-        return cipher.unseal(redo, REDO)
+        return (redo := bucket.lease.terms.redo) and cipher.unseal(redo, REDO)
     except Altered:
         raise CannotStart(
             "the bucket has a flush that was left half done, and that this key does not open; "

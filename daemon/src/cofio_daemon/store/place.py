@@ -11,6 +11,8 @@ from cofio_daemon.domain.errors import Refusal
 from cofio_daemon.store.failures import disk_full, lancedb_failed
 
 STORE_FOLDER = "store"
+#: Within it. A repair works in the first. The second is there from its first change to its last.
+SCRATCH, REPAIRING = "scratch", "repairing"
 
 
 class Place(ABC):
@@ -76,7 +78,8 @@ class Disk(Place):
     def write(self, name: str, data: bytes) -> None:
         path = self.folder / name
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with (draft := path.with_name(".tmp-draft")).open("wb") as file:
+        # Not beside the file, where a crash would leave it to be taken for a key or a table.
+        with (draft := self.folder / ".tmp-draft").open("wb") as file:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())

@@ -1,9 +1,8 @@
 """Keeps what can still be read of a damaged store. No daemon may be serving it."""
 
 import sqlite3
-import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +13,7 @@ from cofio_daemon.domain.errors import Reason, Refusal
 from cofio_daemon.domain.events import EventType
 from cofio_daemon.domain.health import Health
 from cofio_daemon.settings import Settings
-from cofio_daemon.store.aside import copy_aside
+from cofio_daemon.store.aside import DAMAGED, copy_aside
 from cofio_daemon.store.change import Change
 from cofio_daemon.store.checking import UNREADABLE, check_table, rows_of
 from cofio_daemon.store.checksums import CHECKSUMS_FILE
@@ -32,8 +31,8 @@ from cofio_daemon.store.marks import (
     require,
     skip_marks_past,
 )
-from cofio_daemon.store.opening import has_tables, hold_bucket
-from cofio_daemon.store.place import STORE_FOLDER, Disk, Place
+from cofio_daemon.store.opening import has_tables, hold_bucket, is_followed
+from cofio_daemon.store.place import REPAIRING, SCRATCH, STORE_FOLDER, Disk, Place, sync_folder
 from cofio_daemon.store.scanning import BATCH_ROWS, Scanner
 from cofio_daemon.store.stamp import is_stamped
 from cofio_daemon.store.store import Store
@@ -53,21 +52,54 @@ _DAMAGE = Reason.STORE_DAMAGED, Reason.STORE_FAILED
 
 
 def repair(home: Path, settings: Settings) -> list[str]:
-    """Returns what it did. Whatever it changes, it first copies aside."""
+    """Returns what it did. Whatever it rebuilds, it first copies aside."""
     disk, cipher = Disk(home / STORE_FOLDER), cipher_for(settings.encryption, home)
     with ExitStack() as held:
         place: Place = disk
+        followed = True
         if settings.store is not None and not has_tables(disk):
-            place = hold_bucket(home, settings, cipher, held)
+            place = bucket = hold_bucket(home, settings, cipher, held)
+            followed = is_followed(disk, bucket)
         if not is_stamped(place):
             return []
         layout = layout_for(cipher if check_key(place, cipher) else Cipher())
-        done = [said for table in TABLES if (said := _repair_table(place, layout, table, disk))]
-        done += _repair_journal(place, layout, disk)
+        done = []
+        if (disk.folder / REPAIRING).exists():
+            _put_in_place(place, layout, disk)
+            done.append(f"An earlier repair was finished. Its files are in {disk.url}/{DAMAGED}.")
+        done += [said for table in TABLES if (said := _repair_table(place, layout, table, disk))]
+        done += _repair_journal(place, layout, disk, followed)
     if done:
-        with closing(Store(home, settings, system_clock, Health())) as store:
+        with closing(Store(home, settings, system_clock, Health(), repair=True)) as store:
             _drop_leftovers(store)
+        disk.remove(REPAIRING)
     return done
+
+
+@contextmanager
+def _scratch(disk: Disk) -> Iterator[Path]:
+    disk.remove(SCRATCH)
+    (folder := disk.folder / SCRATCH).mkdir(parents=True)
+    try:
+        yield folder
+    finally:
+        disk.remove(SCRATCH)
+
+
+def _begin_changing(disk: Disk) -> Path:
+    """Half a repair may lack a table or show what was erased, so no daemon starts on one."""
+    disk.write(f"{REPAIRING}/begun", b"")
+    return disk.folder / REPAIRING
+
+
+def _put_in_place(place: Place, layout: Layout, disk: Disk) -> None:
+    rebuilt = Disk(disk.folder / REPAIRING)
+    for table in TABLES:
+        if rebuilt.files(path := layout.path_of(table)):
+            place.remove(path)
+            rebuilt.copy_to(place, path)
+            mark_path(disk.folder, table.name).unlink(missing_ok=True)
+            rebuilt.remove(path)
 
 
 def _repair_table(place: Place, layout: Layout, table: Table[Any], disk: Disk) -> str | None:
@@ -78,8 +110,8 @@ def _repair_table(place: Place, layout: Layout, table: Table[Any], disk: Disk) -
         return None
     path = layout.path_of(table)
     aside = copy_aside(place, [path], disk.folder)
-    with tempfile.TemporaryDirectory(dir=disk.folder, prefix="repairing-") as scratch:
-        old, new = Disk(Path(scratch, "old")), Disk(Path(scratch, "new"))
+    with _scratch(disk) as scratch:
+        old, new = Disk(scratch / "old"), Disk(scratch / "new")
         aside.copy_to(old, path)
         new.folder.mkdir()
         source = _newest_that_opens(old, layout, table)
@@ -88,9 +120,10 @@ def _repair_table(place: Place, layout: Layout, table: Table[Any], disk: Disk) -
             kept = rebuilt.count(table)
         lost = f"of {source.count(table):,} " if source else ""
         behind = not source or source.version(table) < mark_of(disk.folder, table.name)
-        place.remove(path)
-        new.copy_to(place, path)
-    mark_path(disk.folder, table.name).unlink(missing_ok=True)
+        (waiting := _begin_changing(disk) / layout.folder).mkdir(exist_ok=True)
+        (new.folder / path).rename(waiting.parent / path)
+        sync_folder(waiting)
+    _put_in_place(place, layout, disk)
     caveats = ", and its last changes are lost" * behind
     if table.durable and layout.cipher.key_id is None:
         caveats += "; a row that was changed but still reads is among them"
@@ -127,20 +160,23 @@ def _salvaged(tables: Scanner, table: Table[Any]) -> Iterator[pa.Table]:
         seen.update(rows)
 
 
-def _repair_journal(place: Place, layout: Layout, disk: Disk) -> list[str]:
+def _repair_journal(place: Place, layout: Layout, disk: Disk, followed: bool) -> list[str]:
     # On a copy, since opening a journal cuts off whatever follows the damage.
-    with tempfile.TemporaryDirectory(dir=disk.folder, prefix="repairing-") as scratch:
-        copy = Disk(Path(scratch))
+    with _scratch(disk) as scratch:
+        copy = Disk(scratch)
         for name in (*JOURNAL_FILES, "marks"):
             disk.copy_to(copy, name)
         with _suppressing_damage(), closing(Journal(copy.folder, layout.cipher)) as journal:
             journal.check()
             return []
         flushed, change, kept = mark_of(disk.folder, FLUSHED), Change(), 0
-        for entry in _readable_entries(copy.folder / JOURNAL_FILES[0], flushed, layout.cipher):
+        entries = _readable_entries(copy.folder / JOURNAL_FILES[0], flushed, layout.cipher)
+        # They would undo what another home has changed or erased since.
+        for entry in entries if followed else ():
             change.absorb(entry)
             kept += 1
     aside = copy_aside(disk, [*JOURNAL_FILES, "marks"], disk.folder)
+    _begin_changing(disk)
     with closing(Lance(place, layout, disk.folder, Health())) as lance:
         lance.apply(change)
     skip_marks_past(disk, max(flushed, mark_of(disk.folder, ACKNOWLEDGED)))

@@ -1,4 +1,4 @@
-"""A restore builds a store beside the home's, and the next start puts it in that one's place."""
+"""A restore builds a store beside the home's, and restarts the daemon to swap the two."""
 
 import shutil
 import tempfile
@@ -61,10 +61,10 @@ def unstage(home: Path) -> None:
 def swap_in(home: Path, now: datetime, health: Health) -> None:
     """Under the home's lock, before its store is opened."""
     current, ready = home / STORE_FOLDER, home / _READY
-    if (home / _BUILDING).exists():
-        # What a restore that was killed has left, unless one is at work.
+    if (home / _BUILDING).exists() or (ready.exists() and current.exists()):
+        # What a restore that was killed has left, maybe weeks ago, unless one is at work.
         with suppress(Timeout), restore_lock(home).acquire(timeout=0):
-            shutil.rmtree(home / _BUILDING)
+            unstage(home)
     if ready.exists():
         if current.exists():
             # No revision is ever given twice, so no stream resumes across the restore.

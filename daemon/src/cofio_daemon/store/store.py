@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from cofio_daemon.domain import recall_log
 from cofio_daemon.domain.clock import Clock
-from cofio_daemon.domain.errors import Reason, Refusal
+from cofio_daemon.domain.errors import CannotStart, Reason, Refusal
 from cofio_daemon.domain.events import Event
 from cofio_daemon.domain.health import Health
 from cofio_daemon.domain.kinds import KINDS
@@ -22,7 +22,7 @@ from cofio_daemon.store.chores import Chores
 from cofio_daemon.store.columnar import Columns
 from cofio_daemon.store.journal import Answered
 from cofio_daemon.store.opening import REDO, open_store
-from cofio_daemon.store.place import STORE_FOLDER, Disk
+from cofio_daemon.store.place import REPAIRING, STORE_FOLDER, Disk
 from cofio_daemon.store.scanning import Scanner
 from cofio_daemon.store.tables import MEMORIES, RECALLS, TABLES, VECTORS, Row, Table
 
@@ -36,9 +36,14 @@ _PURGE_RETRY_SECONDS = 10.0
 
 
 class Store:
-    def __init__(self, home: Path, settings: Settings, clock: Clock, health: Health) -> None:
+    def __init__(
+        self, home: Path, settings: Settings, clock: Clock, health: Health, *, repair: bool = False
+    ) -> None:
         self._clock = clock
         self._disk = Disk(home / STORE_FOLDER)
+        if not repair and (self._disk.folder / REPAIRING).exists():
+            message = "was cut short; run `cofio doctor --repair` again"
+            raise CannotStart(f"a repair of {self._disk.url} {message}")
         self._waiting = Change()
         self._erased: set[str] | None = None
         self.pending_writes = 0
