@@ -82,3 +82,13 @@ def test_a_load_that_fails_lets_go_of_the_tables(parts, monkeypatch):
     with ThreadPoolExecutor(1) as other:
         assert other.submit(parts.store._lance_turn.acquire, timeout=5).result(), caught
         other.submit(parts.store._lance_turn.release)
+
+
+def test_a_stored_row_leaves_its_groups_count_when_it_is_erased(parts):
+    wait(parts.save("ana"))
+    group = "text", "Parcel 3 went to ana"
+    with Indexes(parts.store, parts.embedder, BUDGET).open(["ana"]) as (index,):
+        (memory,) = index.catalog.in_group(group)
+        assert index.catalog.count(group) == 1
+        index.apply([memory.id], (), ())
+        assert index.catalog.count(group) == 0
