@@ -152,6 +152,7 @@ async def serve(
         log.info(
             "Serving %s at %s", home, " and ".join(filter(None, (address, listeners.tcp_address)))
         )
+        await asyncio.to_thread(reembedder.adopt_when_ready)
         await stop.asked.wait()
         feed.close()
         keeper.stop()

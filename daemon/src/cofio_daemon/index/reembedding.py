@@ -81,6 +81,9 @@ class Reembedder:
     def start(self, wanted: EncoderSettings) -> None:
         if wanted != self.wanted:
             self.change_to(wanted)
+
+    def adopt_when_ready(self) -> None:
+        """It checks every stored vector, which takes seconds in a large store."""
         self._serving.when_ready(self._adopt)
 
     def change_to(self, wanted: EncoderSettings) -> Reembedding:

@@ -18,6 +18,8 @@ Int8s = NDArray[np.int8]
 UNRELATED_COSINE = 0.04
 
 _BYTES_PER_PASSAGE = 60
+# What is worked out for so many at a time stays in the CPU's cache.
+_CACHED_ROWS = 65_536
 
 
 def on_common_scale(cosines: Floats, unrelated_cosine: float) -> Floats:
@@ -35,7 +37,8 @@ class Vectors:
         self.count = Growing(np.int32)
         self.spans = Growing(np.int32, 2)
         self._matrix = Growing(np.int8, dimensions)
-        self._signs = Growing(np.uint8, (dimensions + 7) // 8)
+        #: One array for each 64 dimensions, which numpy scans four times as fast as a matrix.
+        self._signs = [Growing(np.uint64) for _ in range(0, dimensions, 64)]
         self._inverse_norm = Growing(np.float32)
         #: The tokens' bits come in blocks. For each passage: its block, and a start and an end.
         self._blocks: list[bytes] = []
@@ -58,7 +61,7 @@ class Vectors:
     def load(self, stored: Iterable[Batch], text_keys: NDArray[np.int64]) -> None:
         """Gives each row the stored passages that have its key. They may come in any order."""
         self.reserve(len(text_keys))
-        for column in (self._matrix, self._signs):
+        for column in (self._matrix, *self._signs):
             column.make_room(len(text_keys))
         rows_by_key, pairs = Lookup(text_keys), Growing(np.intp, 2)
         for batch in stored:
@@ -121,17 +124,18 @@ class Vectors:
         return passages[kept], places[kept]
 
     def estimate(self, query: Int8s) -> Floats:
-        """Every row's cosine from the signs alone: five times as fast, and off by about 0.07."""
+        """Every row's cosine from the signs alone: many times as fast, and off by about 0.07."""
         if not len(self):
             return np.zeros(len(self.first), np.float32)
         # The share of signs that differ is the angle over pi. Near a right angle, where almost all
         # pairs lie, its cosine is close to a straight line.
-        angles = self._differing_signs(query) * np.float32(np.pi / self.dimensions)
-        return self._by_row(np.float32(np.pi / 2) - angles)
+        cosines = self._differing_signs(query) * np.float32(-np.pi / self.dimensions)
+        cosines += np.float32(np.pi / 2)
+        return self._by_row(cosines)
 
     def roughly_nearest(self, query: Int8s, passages: Rows, count: int) -> Rows:
         """Places among these passages. It needs no lock, since a passage never changes."""
-        return best(-self._differing_signs(query).take(passages), count)
+        return best(-self._differing_signs(query).take(passages).astype(np.float32), count)
 
     def passages_of(self, rows: Rows) -> tuple[Rows, Rows]:
         """The passages of these rows, and for each the position of its row among them."""
@@ -148,12 +152,14 @@ class Vectors:
         matrix = self._matrix.values.take(passages, axis=0)
         return _cosines(query, matrix, self._inverse_norm.values[passages])
 
-    def _differing_signs(self, query: Int8s) -> Floats:
-        signs = np.packbits(query > 0)[None]
-        distances = simsimd.cdist(
-            signs, self._signs.values, "hamming", dtype="bin8", out_dtype="float32"
-        )
-        return np.asarray(distances).ravel()
+    def _differing_signs(self, query: Int8s) -> NDArray[np.uint16]:
+        differing = np.zeros(len(self), np.uint16)
+        asked = _signs(query[None])[0]
+        for start in range(0, len(differing), _CACHED_ROWS):
+            some = differing[start : start + _CACHED_ROWS]
+            for word, stored in zip(asked, self._signs, strict=True):
+                some += np.bitwise_count(stored.values[start:][: len(some)] ^ word)
+        return differing
 
     def _by_row(self, by_passage: Floats) -> Floats:
         if not len(by_passage):
@@ -176,7 +182,8 @@ class Vectors:
         self._block_bytes += len(bits)
         self.spans.extend(spans)
         self._inverse_norm.extend(1 / np.sqrt(np.asarray(simsimd.dot(matrix, matrix))).ravel())
-        self._signs.extend(np.packbits(matrix > 0, axis=1))
+        for stored, words in zip(self._signs, _signs(matrix).T, strict=True):
+            stored.extend(words)
         self._matrix.extend(matrix)
 
     def _assign(self, rows: Rows, passages: Rows) -> None:
@@ -188,6 +195,12 @@ class Vectors:
         self._later_from.values[rows[firsts]] = len(self._later) + firsts - np.arange(len(firsts))
         self._later.extend(passages[~opens])
         self._later_row.extend(rows[~opens])
+
+
+def _signs(matrix: Int8s) -> NDArray[np.uint64]:
+    padded = np.zeros((len(matrix), -(-matrix.shape[1] // 64) * 64), bool)
+    padded[:, : matrix.shape[1]] = matrix > 0
+    return np.packbits(padded, axis=1).view(np.uint64)
 
 
 def _cosines(query: Int8s, matrix: Int8s, inverse_norms: Floats) -> Floats:
