@@ -89,6 +89,26 @@ def test_names_come_from_the_token(team, ana):
     assert len(list(unnamed.list())) == 2
 
 
+def test_a_retry_does_not_show_what_has_become_private(team, ana):
+    planner, coder = (team.member(users=[ana], agent=name) for name in ("planner", "coder"))
+    lunch = planner.add("Lunch is at noon").memory
+    call = {"request_id": "1", "links": [{"type": "contradicts", "target_id": lunch.id}]}
+    assert texts(coder.add("The canteen is shut", **call).conflicts) == [lunch.text]
+    planner.update(lunch, visibility="agent", text="The safe is behind the clock")
+    assert coder.add("The canteen is shut", **call).conflicts == []
+
+
+def test_an_import_neither_plants_nor_confirms_anothers_private_memory(team, ana, bo):
+    planner, coder = (team.member(users=[ana], agent=name) for name in ("planner", "coder"))
+    elsewhere, file = team.connect(user_id=bo, agent="planner"), io.BytesIO()
+    planner.add(PORT, visibility="agent")
+    elsewhere.add_many({"text": text, "visibility": "agent"} for text in (PORT, "Sell it all"))
+    elsewhere.export_file(file)
+    report = coder.import_file(io.BytesIO(file.getvalue()))
+    assert ["audience" in problem.message for problem in report.problems] == [True, True]
+    assert texts(planner.list()) == [PORT]
+
+
 def test_a_token_writes_only_the_namespaces_that_it_lists(team, ana, bo):
     ours, theirs = uuid4().hex, uuid4().hex
     kept = team.connect(namespaces=[theirs]).add("Lunch is at noon", namespace=theirs)

@@ -97,6 +97,10 @@ class Caller:
             return False
         return self.see_all or self.name_at(reach.visibility) == reach.audience
 
+    def may_reach(self, memory: Memory) -> bool:
+        """Whether its token's names allow for the memory's audience."""
+        return not self.token.names or self.name_at(memory.visibility) == memory.audience
+
     def nearest_first(self, memories: Iterable[Memory]) -> list[Memory]:
         """Those that it sees: its own before a namespace's, and its project's before others."""
         return sorted(

@@ -108,6 +108,9 @@ class Restoring:
         memory, *history = (vet_memory(version, checker) for version in loaded)
         if len({version.version for version in (memory, *history)}) <= len(history):
             raise invalid("history", "has a version twice; remove one")
+        for version in (memory, *history):
+            if not run.caller.may_reach(version):
+                raise invalid("audience", "is not one of this token's names")
         self._ids[memory.id] = run.ids.claim(memory.id)
         return _Row(place, memory, history, bool(checker.redactions))
 

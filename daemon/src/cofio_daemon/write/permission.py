@@ -17,7 +17,7 @@ def check_permitted(tx: Transaction) -> None:
             token.check_writes(owner)
     # What merely follows from a change is not the caller's doing, and is not held against it.
     for before, after in tx.asked_for:
-        if token.names and before and tx.caller.name_at(before.visibility) != before.audience:
+        if before and not tx.caller.may_reach(before):
             raise outside("cannot change or erase what its names do not let it see", "--agent")
         if after is None or after.user_id is not None or after.synthesized or after.pulled:
             continue

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from cofio_daemon.domain.caller import Caller
 from cofio_daemon.domain.errors import Reason, Refusal
+from cofio_daemon.domain.memory import Memory
 from cofio_daemon.store.journal import Answered, Journal
 from cofio_daemon.write.outcome import Outcome, Result, Saved
 from cofio_daemon.write.transaction import Transaction
@@ -45,10 +46,15 @@ def answer_again(journal: Journal, request: Request, tx: Transaction) -> Result 
         if memory is None:
             message = "this call was carried out, and its memory has been erased since"
             raise Refusal(Reason.MEMORY_NOT_FOUND, message, "request_id")
-        replaced, conflicts = (tuple(filter(None, map(tx.find, ids))) for ids in others)
+        replaced, conflicts = (_still_seen(tx, ids) for ids in others)
         saved = Saved(memory, outcome and Outcome(outcome), tuple(redactions), replaced, conflicts)
         result.saved.append(saved)
     return result
+
+
+def _still_seen(tx: Transaction, ids: list[str]) -> tuple[Memory, ...]:
+    """They are given as they are now, and may have been made private since."""
+    return tuple(m for m in map(tx.find, ids) if m and tx.caller.sees(m.reach))
 
 
 def _key(request: Request) -> bytes:
