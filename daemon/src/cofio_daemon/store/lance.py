@@ -20,10 +20,11 @@ from cofio_daemon.store.layouts import Layout
 from cofio_daemon.store.marks import Mark, require
 from cofio_daemon.store.place import Place
 from cofio_daemon.store.scanning import Scanner, col, lit
-from cofio_daemon.store.tables import TABLES, Table
+from cofio_daemon.store.tables import TABLES, VECTORS, Table
 
-# Compaction rewrites whole fragments, so their size bounds what one erasure costs.
-_FRAGMENT_ROWS = 16_384
+# Compaction rewrites whole fragments, so their size bounds what one erasure costs. But loading an
+# owner costs a read for each column of each fragment that has a row of theirs. Both are some 20 MB.
+_FRAGMENT_ROWS, _FRAGMENT_VECTORS = 65_536, 16_384
 _STAGED = re.compile(r"#\d+$|/\.tmp[^/]*$")
 
 
@@ -78,19 +79,20 @@ class Lance(Scanner):
 
     def optimize(self, *, purge: bool) -> None:
         """Merges small files and drops old versions. With `purge`, no deleted row stays on disk."""
-        options: dict[str, Any] = {"target_rows_per_fragment": _FRAGMENT_ROWS, "num_threads": 1}
+        options: dict[str, Any] = {"num_threads": 1}
         if purge:
             options["materialize_deletions_threshold"] = 0.0
         self._catch_up()
         self._in_doubt = True
         for table in TABLES if purge else list(self._untidy):
+            rows = _FRAGMENT_VECTORS if table is VECTORS else _FRAGMENT_ROWS
             with self._changing(table) as handle, warnings.catch_warnings():
                 # The warning is about other readers, and the daemon leaves none.
                 warnings.filterwarnings("ignore", "optimize", UserWarning)
                 handle.optimize(
                     cleanup_older_than=timedelta(0),
                     delete_unverified=True,
-                    compaction_options=options,
+                    compaction_options=options | {"target_rows_per_fragment": rows},
                 )
                 # A kill in mid-write leaves a staging file, which the library never looks at again.
                 for staged in filter(_STAGED.search, self.place.files(self.layout.path_of(table))):
