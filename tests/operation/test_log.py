@@ -1,6 +1,7 @@
 """The log rotates, and holds no user's text."""
 
 import json
+import socket
 import stat
 import subprocess
 import sys
@@ -79,9 +80,14 @@ def test_a_started_daemons_log_rotates_and_goes_on_after_a_restart(own_daemon, r
     for unfit, said in ("no_such_setting = 1\n", "no_such_setting"), (TLS, "cannot be read"):
         own_daemon.configure(unfit)
         assert said in cli("restart", status=1).stderr
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        own_daemon.configure(f"[tcp]\naddress = '127.0.0.1:{taken.getsockname()[1]}'")
+        assert "cannot listen on" in cli("restart", status=1).stderr
     assert cli.json("status")["started_at"] == before["started_at"]
     own_daemon.configure(PLAIN)
     after = cli.json("restart")
     assert after["pid"] == before["pid"] and after["tcp_address"].startswith("127.0.0.1:")
     assert log.read_text().count("Serving") == 2
     assert log.with_suffix(".log.1").read_bytes() == full
+    own_daemon.configure(f"[tcp]\naddress = '{after['tcp_address']}'")
+    assert cli.json("restart")["tcp_address"] == after["tcp_address"]

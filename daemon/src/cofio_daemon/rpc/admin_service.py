@@ -120,13 +120,20 @@ class AdminService(StoreService):
         return answer(request, token)
 
     async def Shutdown(self, request: pb.ShutdownRequest, _: Context) -> pb.ShutdownResponse:
-        if request.restart and (tcp := self.settings_on_disk().tcp):
-            try:
-                load_key_pair(self.home, tcp, Health())
-            except CannotStart as problem:
-                raise Refusal(Reason.BAD_SETTINGS, str(problem)) from None
+        if request.restart:
+            # A keyring or a name's lookup may take its time.
+            await asyncio.to_thread(self._check_next_start)
         self.stop(request.restart)
         return pb.ShutdownResponse()
+
+    def _check_next_start(self) -> None:
+        self.check_next_key(settings := self.settings_on_disk())
+        if settings.tcp is not None:
+            try:
+                load_key_pair(self.home, settings.tcp, Health())
+                self.listeners.check_free(settings.tcp)
+            except CannotStart as problem:
+                raise Refusal(Reason.BAD_SETTINGS, str(problem)) from None
 
 
 def _without_details(warning: HealthWarning) -> HealthWarning:

@@ -1,6 +1,7 @@
 """The gRPC servers, with health and reflection."""
 
 import asyncio
+import socket
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
@@ -83,6 +84,19 @@ class Listeners:
         for server in self._servers:
             await server.start()
 
+    def check_free(self, tcp: TcpSettings) -> None:
+        """Raises if the address could not be bound once these have closed."""
+        port = int(tcp.address.rpartition(":")[2])
+        if self.tcp_address is not None and self.tcp_address.endswith(f":{port}"):
+            port = 0
+        # For gRPC one of a name's addresses is enough, and [::] needs no IPv6.
+        host = "0.0.0.0" if tcp.host == "[::]" else tcp.host.strip("[]")
+        with suppress(OSError, UnicodeError):
+            for family, *_, address in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM):
+                with suppress(OSError), socket.create_server(address, family=family):
+                    return
+        raise _cannot_listen(tcp.address)
+
     async def close(self, grace: float) -> None:
         """Takes no more calls, and gives those under way this long to end."""
         longest = grace + _LAST_REPLIES_SECONDS
@@ -121,5 +135,9 @@ def _bind(server: grpc.aio.Server, address: str, key_pair: KeyPair | None) -> in
             return server.add_insecure_port(address)
         return server.add_secure_port(address, grpc.ssl_server_credentials([key_pair]))
     except RuntimeError:
-        message = f"tcp.address: cannot listen on {address}; check that the host is this machine "
-        raise CannotStart(f"{message}and that no other program has the port") from None
+        raise _cannot_listen(address) from None
+
+
+def _cannot_listen(address: str) -> CannotStart:
+    message = f"tcp.address: cannot listen on {address}; check that the host is this machine "
+    return CannotStart(f"{message}and that no other program has the port")

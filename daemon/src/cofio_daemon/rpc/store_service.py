@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from cofio import InvalidInput
 from cofio._home import LEDGER_FILE
 from cofio._wire import encode
 from cofio.v1 import encoder_pb2
@@ -12,10 +13,19 @@ from cofio.v1 import store_pb2 as pb
 from cofio_daemon.domain.errors import CannotStart, Reason, Refusal
 from cofio_daemon.index.reembedding import Reembedder
 from cofio_daemon.rpc.answering import Context, abort, long_running, reading
+from cofio_daemon.rpc.environment import variables_at_start
 from cofio_daemon.rpc.upkeep_service import UpkeepService
 from cofio_daemon.settings import Settings, load_settings
 from cofio_daemon.store.backups import write_backup
 from cofio_daemon.store.checking import check_store
+from cofio_daemon.store.encrypting import check_key
+from cofio_daemon.store.keys import cipher_for
+from cofio_daemon.store.restoring import next_store
+
+_LAST_COPY = (
+    ". The running daemon still has the store's key. Put that key back; if it is lost, "
+    "`cofio export` each user's memories before the daemon stops."
+)
 
 
 @dataclass(frozen=True)
@@ -41,12 +51,32 @@ class StoreService(UpkeepService):
     @long_running
     def CheckStore(self, request: pb.CheckStoreRequest) -> pb.CheckStoreResponse:
         rows, problems = check_store(self.writer.store)
+        try:
+            self.check_next_key(self.settings_on_disk())
+        except Refusal as refusal:
+            problems.append(f"The daemon could not start again: {refusal}")
         return pb.CheckStoreResponse(rows=rows, problems=problems)
 
     @reading
     def Reembed(self, request: encoder_pb2.ReembedRequest) -> encoder_pb2.ReembedResponse:
         begun = self.reembedder.change_to(self.settings_on_disk().encoder)
         return encode(encoder_pb2.ReembedResponse, {"reembedding": begun})
+
+    def check_next_key(self, settings: Settings) -> None:
+        """Refuses if a start with these settings would not get the key that it needs."""
+        held, restored = self.writer.store.cipher.key_id, next_store(self.home)
+        try:
+            cipher = cipher_for(settings.encryption, self.home, variables_at_start())
+            if restored is not None:
+                check_key(restored, cipher)
+            elif held not in (None, cipher.key_id):
+                named = "another key than the store's" if cipher.key_id else "no key"
+                raise CannotStart(f"[encryption] names {named}")
+        except InvalidInput as problem:
+            raise Refusal(Reason.BAD_SETTINGS, str(problem)) from None
+        except CannotStart as problem:
+            advice = _LAST_COPY if held and restored is None else ""
+            raise Refusal(Reason.BAD_SETTINGS, f"{problem}{advice}") from None
 
     def settings_on_disk(self) -> Settings:
         try:

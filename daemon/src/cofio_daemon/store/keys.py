@@ -3,6 +3,7 @@
 import os
 import shlex
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,13 +18,15 @@ _KEYRING_SERVICE = "cofio"
 _NEW_KEY = "for a new store, `openssl rand -hex 32` makes one"
 
 
-def cipher_for(settings: EncryptionSettings | None, home: Path) -> Cipher:
+def cipher_for(
+    settings: EncryptionSettings | None, home: Path, variables: Mapping[str, str] = os.environ
+) -> Cipher:
     if settings is None:
         return Cipher()
     if (path := _key_file(settings, home)) is not None:
         return cipher_from_file(path)
     if (name := settings.key_env) is not None:
-        return _cipher(os.fsencode(os.environ.get(name, "")), f"the variable {name}")
+        return _cipher(os.fsencode(variables.get(name, "")), f"the variable {name}")
     return _from_keyring(str(settings.key_keyring))
 
 

@@ -51,6 +51,16 @@ def is_staged(home: Path) -> bool:
     return (home / _READY).exists()
 
 
+def next_store(home: Path) -> Disk | None:
+    """The one that a restore at work has made ready, for the next start to swap in."""
+    if is_staged(home):
+        try:
+            restore_lock(home).acquire(timeout=0).lock.release()
+        except Timeout:
+            return Disk(home / _READY)
+    return None
+
+
 def unstage(home: Path) -> None:
     # By way of the other name, so that no half of a store is ever taken for ready.
     shutil.rmtree(home / _BUILDING, ignore_errors=True)
