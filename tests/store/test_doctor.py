@@ -8,7 +8,8 @@ from types import SimpleNamespace
 import pytest
 
 from cofio_cli import examining
-from tests.store.files import files, flipped
+from cofio_daemon import offline
+from tests.store.files import files, flipped, rows
 from tests.store.household import FACT, USER, answer, encrypt, exported, texts
 
 
@@ -87,7 +88,8 @@ def test_a_changed_byte_in_an_encrypted_table_costs_one_row(furnished, lived_in,
     said = own_cli("doctor", "--repair").stdout
     kept, had = map(int, re.search(r"The table memories keeps (\d+) of (\d+) rows", said).groups())
     assert kept == had - 1
-    assert [path.read_bytes() for path in store.glob(f"damaged/**/{file.name}")] == [damaged]
+    assert said.splitlines()[-1].startswith("Lost: 1 row of memories. A backup gives back")
+    assert [path.read_bytes() for path in store.glob(f"damaged/20??-??-??-*/**/{file.name}")] == [damaged]
     whole = {record.memory.text for record in furnished.export}
     assert len(whole - set(texts(lived_in, user_id=USER))) <= 1
 
@@ -100,8 +102,50 @@ def test_lost_vectors_and_a_ruined_journal_cost_no_memory(furnished, lived_in, o
     assert "journal.db is damaged" in problems(own_cli)["daemon"]
 
     said = own_cli("doctor", "--repair").stdout
-    assert "The table vectors keeps" in said
+    assert "The table vectors keeps" in said and "of vectors" not in said
     assert "The journal was begun again" in said
     assert [path.read_bytes() for path in store.glob("damaged/*/journal.db")] == [ruined]
     assert {r.memory.text for r in exported(lived_in)} == {r.memory.text for r in furnished.export}
     assert answer(lived_in) == FACT
+
+
+@pytest.mark.long
+def test_a_daemon_with_the_last_copy_of_its_key_is_kept_running(lived_in, own_cli):
+    right, store = (key := encrypt(lived_in)).read_text(), lived_in.start().home / "store"
+    key.write_text("x" * 64)
+    # Left by a restore that was killed, so no start would take it.
+    store.with_suffix(".restored").mkdir()
+    assert "another key than the store's" in own_cli("restart", status=1).stderr
+    key.unlink()
+    assert "cannot be read" in own_cli("restart", status=1).stderr
+    os.truncate(largest(store / "encrypted/recalls.lance/data"), 10)
+    said = problems(own_cli, "--repair")["store"]
+    assert f"{key} cannot be read" in said and "Nothing is repaired" in said
+    lived_in.configure("")
+    assert "names no key" in own_cli("restart", status=1).stderr
+    assert lived_in.process.poll() is None
+    encrypt(lived_in).write_text(right)
+    own_cli("restart")
+
+
+@pytest.mark.long
+def test_a_restart_checks_the_key_that_the_file_of_variables_has_now(own_daemon, own_cli, tmp_path):
+    (file := tmp_path / ".config/cofio/service.env").parent.mkdir(parents=True)
+    own_cli.env["HOME"] = str(tmp_path)
+    own_daemon.configure("[encoder]\nmodel = './none'")
+    own_cli("start")
+    own_daemon.configure("[encoder]\nmodel = './none'\n[encryption]\nkey_env = 'STORE_KEY'")
+    assert "STORE_KEY has no key" in own_cli("restart", status=1).stderr
+    file.write_text(f"STORE_KEY={'k' * 32}")
+    own_cli("restart")
+    file.write_text(f"STORE_KEY={'x' * 32}")
+    assert "another key than the store's" in own_cli("restart", status=1).stderr
+
+
+def test_a_repair_that_keeps_no_row_says_how_many_are_lost(lived_in):
+    had = len(rows(lived_in.home, "memories"))
+    for file in lived_in.home.glob("store/lancedb/memories.lance/data/*"):
+        os.truncate(file, file.stat().st_size - 100)
+    (done,) = offline.repair(lived_in.home)
+    assert f"keeps 0 of {had} rows. Its files" in done.said
+    assert done.lost == f"{had} rows of memories"

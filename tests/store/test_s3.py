@@ -223,7 +223,7 @@ def test_a_repair_of_an_old_home_brings_back_nothing_that_a_new_one_erased(
     assert other.stop() == 0
 
     own_daemon.configure(settings(path, server))
-    assert "and 0 of its writes were kept" in offline.repair(own_daemon.home)[0]
+    assert "and 0 of its writes were kept" in offline.repair(own_daemon.home)[0].said
     assert texts(own_daemon.start()) == []
 
 

@@ -22,6 +22,8 @@ from cofio_cli.local_daemon import offline
 _LIBRARIES = "grpc", "numpy", "onnxruntime", "tokenizers", "lancedb", "cryptography"
 _LEAST_FREE_BYTES = 200e6
 _REPAIRABLE = "cofio doctor --repair"
+#: A repair stops the daemon, which may have the last copy of the key.
+_MUST_RUN = "The daemon could not start again"
 
 
 @dataclass
@@ -32,6 +34,8 @@ class Check:
     #: Each with its fix.
     problems: list[str] = field(default_factory=list)
     repairs: list[str] = field(default_factory=list)
+    #: What the repairs could not keep.
+    lost: list[str] = field(default_factory=list)
 
 
 def examine(endpoint: Endpoint, *, repair: bool) -> Iterator[Check]:
@@ -39,10 +43,13 @@ def examine(endpoint: Endpoint, *, repair: bool) -> Iterator[Check]:
     yield _permissions([endpoint.home, endpoint.socket.parent], repair)
     yield _disk(endpoint.home)
     checks = _of_the_daemon()
-    if repair and any(_REPAIRABLE in problem for check in checks for problem in check.problems):
+    wrong = " ".join(problem for check in checks for problem in check.problems)
+    if repair and _REPAIRABLE in wrong and _MUST_RUN in wrong:
+        checks[-1].problems.append("Nothing is repaired until the daemon can start again.")
+    elif repair and _REPAIRABLE in wrong:
         mended = _repair(endpoint)
         checks = _of_the_daemon()
-        checks[-1].repairs = mended.repairs
+        checks[-1].repairs, checks[-1].lost = mended.repairs, mended.lost
         checks[-1].problems += mended.problems
     yield from checks
 
@@ -116,6 +123,8 @@ def _repair(endpoint: Endpoint) -> Check:
         endpoint.wait_until_stopped()
     try:
         with offline() as daemon:
-            return Check("store", repairs=daemon.repair(endpoint.home))
+            done = daemon.repair(endpoint.home)
     except ClickException as failure:
         return Check("store", problems=[f"The repair failed: {failure.message}"])
+    lost = [one.lost for one in done if one.lost]
+    return Check("store", repairs=[one.said for one in done], lost=lost)

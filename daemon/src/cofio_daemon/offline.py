@@ -48,7 +48,7 @@ def staged(home: Path, file: Path, key_file: Path | None) -> Iterator[BackupRepo
                     restoring.unstage(home)
 
 
-def repair(home: Path) -> list[str]:
+def repair(home: Path) -> list[repairing.Repair]:
     tune_runtime()
     with _failing_clearly(), holding(home):
         return repairing.repair(home, load_settings(home))

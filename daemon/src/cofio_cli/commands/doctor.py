@@ -27,6 +27,12 @@ def doctor(repair: bool, as_json: bool) -> None:
         said += [("WRONG", line) for line in check.problems] or [("ok", check.found)]
         lines += [f"{check.name:<11}  {verdict:<6}  {line}" for verdict, line in said]
     wrong = sum(len(check.problems) for check in checks)
-    lines.append(f"Found {counted(wrong, 'problem', 'problems')}." if wrong else "All is well.")
+    if lost := [loss for check in checks for loss in check.lost]:
+        fix = "A backup gives back what it holds: `cofio backup restore FILE`."
+        lines.append(f"Lost: {'; '.join(lost)}. {fix}")
+    if wrong:
+        lines.append(f"Found {counted(wrong, 'problem', 'problems')}.")
+    elif not lost:
+        lines.append("All is well.")
     report(as_json, {"healthy": not wrong, "checks": checks}, lines)
     sys.exit(bool(wrong))

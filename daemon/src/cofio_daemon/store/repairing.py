@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
@@ -51,7 +51,13 @@ from cofio_daemon.store.tables import (
 _DAMAGE = Reason.STORE_DAMAGED, Reason.STORE_FAILED
 
 
-def repair(home: Path, settings: Settings) -> list[str]:
+class Repair(NamedTuple):
+    said: str
+    #: What it cost that is not made again, such as "3 rows of memories".
+    lost: str = ""
+
+
+def repair(home: Path, settings: Settings) -> list[Repair]:
     """Returns what it did. Whatever it rebuilds, it first copies aside."""
     disk, cipher = Disk(home / STORE_FOLDER), cipher_for(settings.encryption, home)
     with ExitStack() as held:
@@ -66,8 +72,9 @@ def repair(home: Path, settings: Settings) -> list[str]:
         done = []
         if (disk.folder / REPAIRING).exists():
             _put_in_place(place, layout, disk)
-            done.append(f"An earlier repair was finished. Its files are in {disk.url}/{DAMAGED}.")
-        done += [said for table in TABLES if (said := _repair_table(place, layout, table, disk))]
+            said = f"An earlier repair was finished. Its files are in {disk.url}/{DAMAGED}."
+            done.append(Repair(said, "whatever the earlier repair could not read"))
+        done += [one for table in TABLES if (one := _repair_table(place, layout, table, disk))]
         done += _repair_journal(place, layout, disk, followed)
     if done:
         with closing(Store(home, settings, system_clock, Health(), repair=True)) as store:
@@ -102,7 +109,7 @@ def _put_in_place(place: Place, layout: Layout, disk: Disk) -> None:
             rebuilt.remove(path)
 
 
-def _repair_table(place: Place, layout: Layout, table: Table[Any], disk: Disk) -> str | None:
+def _repair_table(place: Place, layout: Layout, table: Table[Any], disk: Disk) -> Repair | None:
     with _suppressing_damage():
         tables = Scanner(place, layout).open_all([table])
         require(mark_of(disk.folder, table.name), tables.version(table), table.name)
@@ -118,18 +125,26 @@ def _repair_table(place: Place, layout: Layout, table: Table[Any], disk: Disk) -
         with closing(Lance(new, layout, new.folder, Health())) as rebuilt:
             rebuilt.fill(table, _salvaged(source, table) if source else ())
             kept = rebuilt.count(table)
-        lost = f"of {source.count(table):,} " if source else ""
+        had = source.count(table) if source else None
         behind = not source or source.version(table) < mark_of(disk.folder, table.name)
         (waiting := _begin_changing(disk) / layout.folder).mkdir(exist_ok=True)
         (new.folder / path).rename(waiting.parent / path)
         sync_folder(waiting)
     _put_in_place(place, layout, disk)
     caveats = ", and its last changes are lost" * behind
-    if table.durable and layout.cipher.key_id is None:
-        caveats += "; a row that was changed but still reads is among them"
-    return (
-        f"The table {table.name} keeps {kept:,} {lost}rows{caveats}. Its files are in {aside.url}."
-    )
+    if kept and table.durable and layout.cipher.key_id is None:
+        caveats += "; a row that was changed but still reads may be among those kept"
+    rows = f"{kept:,} rows" if had is None else f"{kept:,} of {had:,} rows"
+    said = f"The table {table.name} keeps {rows}{caveats}. Its files are in {aside.url}."
+    return Repair(said, _loss(table, had, kept, behind) if table.durable else "")
+
+
+def _loss(table: Table[Any], had: int | None, kept: int, behind: bool) -> str:
+    if had is None:
+        return f"all rows of {table.name}"
+    parts = [f"{had - kept:,} row{'s' * (had - kept > 1)}"] * (had > kept)
+    parts += ["the last changes"] * behind
+    return f"{' and '.join(parts)} of {table.name}" if parts else ""
 
 
 def _newest_that_opens(copy: Disk, layout: Layout, table: Table[Any]) -> Scanner | None:
@@ -160,7 +175,7 @@ def _salvaged(tables: Scanner, table: Table[Any]) -> Iterator[pa.Table]:
         seen.update(rows)
 
 
-def _repair_journal(place: Place, layout: Layout, disk: Disk, followed: bool) -> list[str]:
+def _repair_journal(place: Place, layout: Layout, disk: Disk, followed: bool) -> list[Repair]:
     # On a copy, since opening a journal cuts off whatever follows the damage.
     with _scratch(disk) as scratch:
         copy = Disk(scratch)
@@ -182,10 +197,11 @@ def _repair_journal(place: Place, layout: Layout, disk: Disk, followed: bool) ->
     skip_marks_past(disk, max(flushed, mark_of(disk.folder, ACKNOWLEDGED)))
     for name in reversed(JOURNAL_FILES):
         disk.remove(name)
-    return [
+    said = (
         f"The journal was begun again, and {kept:,} of its writes were kept. Others of its last "
         f"second may be lost, erasures too. Its files are in {aside.url}."
-    ]
+    )
+    return [Repair(said, "any writes that the journal no longer had whole")]
 
 
 def _readable_entries(path: Path, after: int, cipher: Cipher) -> Iterator[Change]:
