@@ -137,6 +137,18 @@ def test_an_outage_in_mid_flush_loses_and_doubles_nothing(
     assert sorted(row["text"] for row in stored) == sorted(saved)
 
 
+def test_a_check_and_a_backup_name_an_outage(own_daemon, proxy, path, tmp_path):
+    own_daemon.configure(settings(path, proxy))
+    with own_daemon.start().connect() as client:
+        proxy.down = True
+        with pytest.raises(cofio.Unavailable, match="cannot be reached"):
+            client.admin.create_backup(tmp_path / "backup.zip")
+        (said,) = client.admin.check_store().problems
+        assert "cannot be reached" in said and "doctor" not in said
+        proxy.down = False
+        assert not client.admin.check_store().problems
+
+
 def test_another_machine_finishes_half_a_flush_and_the_first_stops(
     own_daemon, other, proxy, server
 ):

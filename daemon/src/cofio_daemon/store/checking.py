@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-from cofio_daemon.domain.errors import Refusal
+from cofio_daemon.domain.errors import Reason, Refusal
 from cofio_daemon.store.failures import damaged
 from cofio_daemon.store.scanning import Scanner
 from cofio_daemon.store.store import Store
@@ -22,12 +22,20 @@ def check_store(store: Store) -> tuple[int, list[str]]:
         try:
             return check()
         except Refusal as refusal:
+            if refusal.reason is Reason.BUCKET_UNREACHABLE:
+                raise
             problems.append(str(refusal))
 
     attempt(store.journal.check)
-    attempt(store.flush)
-    with store.keeping_versions():
-        rows = sum(attempt(partial(_check_one, store, table)) or 0 for table in TABLES)
+    rows = 0
+    try:
+        attempt(store.flush)
+        with store.keeping_versions():
+            for table in TABLES:
+                rows += attempt(partial(_check_one, store, table)) or 0
+    except Refusal as outage:
+        # Each further table would wait for it, and say the same.
+        problems.append(str(outage))
     return rows, list(dict.fromkeys(problems))
 
 

@@ -36,7 +36,11 @@ class Scanner:
         # Left alone, these caches grow by gigabytes.
         session = lancedb.Session(index_cache_size_bytes=MIB, metadata_cache_size_bytes=16 * MIB)
         url = f"{place.url}/{layout.folder}"
-        self._db = lancedb.connect(url, session=session, storage_options=place.options)
+        place.check_reachable()
+        try:
+            self._db = lancedb.connect(url, session=session, storage_options=place.options)
+        except (OSError, RuntimeError, ValueError) as error:
+            raise place.failure(url, error) from error
         self._handles: dict[Table[Any], Any] = {}
         self._checksums: dict[Table[Any], Checksums] = {}
 
