@@ -7,8 +7,8 @@ import pytest
 
 import cofio
 from tests.crash import killer
-from tests.daemons import Daemon
-from tests.store.files import files
+from tests.daemons import Daemon, wait_for
+from tests.store.files import files, flipped
 from tests.store.household import texts
 
 FLUSHED = ["The first note", "The second note"]
@@ -102,3 +102,17 @@ def test_a_newer_format_is_refused_untouched(own_daemon, store):
     assert status == 1
     assert "has format 2, written by a newer Cofio" in said
     assert files(store) == before
+
+
+def test_status_warns_of_a_changed_byte_until_it_is_put_back(lived_in):
+    file = next(lived_in.home.glob("store/lancedb/memories.lance/data/*"))
+    file.write_bytes(flipped(sound := file.read_bytes(), 0))
+    with lived_in.start().connect() as client:
+        # The owner of a watched folder is loaded unasked.
+        wait_for(lambda: "were not embedded: STORE_DAMAGED" in lived_in.log.read_text())
+        said = {warning.code: warning.message for warning in client.admin.status().warnings}
+        assert "memories.lance is damaged" in said["store_damaged"]
+        file.write_bytes(sound)
+        assert not client.admin.check_store().problems
+        assert "store_damaged" not in [warning.code for warning in client.admin.status().warnings]
+    assert "Nothing caught this" not in lived_in.log.read_text()

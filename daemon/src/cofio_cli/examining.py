@@ -111,7 +111,8 @@ def _of_the_daemon() -> list[Check]:
             f"The daemon is Cofio {status.version}, and this command is {cofio.__version__}. Run "
             "`cofio stop`, then `cofio start`."
         )
-    for warning in status.warnings:
+    # The store's own line has the damage.
+    for warning in (warning for warning in status.warnings if warning.code != "store_damaged"):
         (model if warning.code.startswith("encoder") else daemon).problems.append(warning.message)
     return [daemon, model, Check("store", f"{checked.rows:,} rows read", checked.problems)]
 

@@ -1,5 +1,6 @@
 """Keeps a lookout on each stored folder, and passes what they see to the indexer."""
 
+import logging
 import threading
 from collections.abc import Collection, Iterable
 from concurrent.futures import Future
@@ -7,6 +8,7 @@ from pathlib import Path
 
 from cofio_daemon.documents.readers import Readers
 from cofio_daemon.domain.caller import Caller
+from cofio_daemon.domain.errors import Refusal
 from cofio_daemon.domain.folders import Baseline, Folder, FolderState
 from cofio_daemon.domain.health import Health
 from cofio_daemon.index.embedder import Embedder
@@ -17,6 +19,8 @@ from cofio_daemon.sources.placement import is_out_of_sight, placement_of
 from cofio_daemon.sources.staleness import Staleness
 from cofio_daemon.sources.tree import Tree
 from cofio_daemon.write.writer import Writer
+
+log = logging.getLogger(__name__)
 
 _TROUBLES = {
     FolderState.MISSING: "The watched folder {} keeps its memories as they were, since {}. If it "
@@ -108,8 +112,12 @@ class Keeper:
             paths = (record.path for record in records if record.owner == owner)
             left = [path for path in paths if not any(folder.holds(path) for folder in folders)]
             self.indexer.submit(owner, dict.fromkeys(left))
-            if not self._stopping:
-                self.embed_missing(owner)
+            try:
+                if not self._stopping:
+                    self.embed_missing(owner)
+            except Refusal as refusal:
+                # The owner's own calls meet it too, and the other owners need not wait.
+                log.warning("An owner's files were not embedded: %s", refusal.reason.name)
 
     def _post_lookouts(self) -> None:
         """Called under the write lock, so it leaves all listing to the lookouts' threads."""

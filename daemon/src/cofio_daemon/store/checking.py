@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from cofio_daemon.domain.errors import Reason, Refusal
-from cofio_daemon.store.failures import damaged
+from cofio_daemon.store.failures import DAMAGE_WARNING, damaged, warn_if_damage
 from cofio_daemon.store.scanning import Scanner
 from cofio_daemon.store.store import Store
 from cofio_daemon.store.tables import TABLES, Table
@@ -24,7 +24,7 @@ def check_store(store: Store) -> tuple[int, list[str]]:
         except Refusal as refusal:
             if refusal.reason is Reason.BUCKET_UNREACHABLE:
                 raise
-            problems.append(str(refusal))
+            problems.append(str(warn_if_damage(store.health, refusal)))
 
     attempt(store.journal.check)
     rows = 0
@@ -36,6 +36,8 @@ def check_store(store: Store) -> tuple[int, list[str]]:
     except Refusal as outage:
         # Each further table would wait for it, and say the same.
         problems.append(str(outage))
+    if not problems:
+        store.health.clear(DAMAGE_WARNING)
     return rows, list(dict.fromkeys(problems))
 
 

@@ -3,8 +3,10 @@
 import re
 
 from cofio_daemon.domain.errors import Reason, Refusal
+from cofio_daemon.domain.health import Health
 
 REPAIR = "restore a backup, or run `cofio doctor --repair` to keep what can still be read"
+DAMAGE_WARNING = "store_damaged"
 
 #: The libraries add where in their own source an error passed by.
 _SOURCES = re.compile(r", (?:location: )?/\S+\.rs:\d+:\d+|\n\nDebug source.*", re.DOTALL)
@@ -17,6 +19,12 @@ def disk_full(where: object) -> Refusal:
 
 def damaged(where: object, how: str) -> Refusal:
     return Refusal(Reason.STORE_DAMAGED, f"{where} is damaged: {how}; {REPAIR}")
+
+
+def warn_if_damage(health: Health | None, refusal: Refusal) -> Refusal:
+    if health is not None and refusal.reason is Reason.STORE_DAMAGED:
+        health.warn(DAMAGE_WARNING, f"{refusal}.")
+    return refusal
 
 
 def lancedb_failed(where: object, error: Exception) -> Refusal:

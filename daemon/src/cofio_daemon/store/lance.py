@@ -30,7 +30,7 @@ _STAGED = re.compile(r"#\d+$|/\.tmp[^/]*$")
 
 class Lance(Scanner):
     def __init__(self, place: Place, layout: Layout, folder: Path, health: Health) -> None:
-        super().__init__(place, layout)
+        super().__init__(place, layout, health)
         self._folder = folder
         self._health = health
         #: Those that have changed since they were last optimized, and how often before this run.

@@ -18,10 +18,11 @@ from lancedb.expr import col as col
 from lancedb.expr import lit as lit
 
 from cofio_daemon.domain.errors import Refusal
+from cofio_daemon.domain.health import Health
 from cofio_daemon.domain.limits import MIB
 from cofio_daemon.store.checksums import Checksums
 from cofio_daemon.store.cipher import Altered
-from cofio_daemon.store.failures import damaged
+from cofio_daemon.store.failures import damaged, warn_if_damage
 from cofio_daemon.store.layouts import Layout
 from cofio_daemon.store.place import Disk, Place
 from cofio_daemon.store.tables import TABLES, Table
@@ -30,9 +31,10 @@ BATCH_ROWS = 8192
 
 
 class Scanner:
-    def __init__(self, place: Place, layout: Layout) -> None:
+    def __init__(self, place: Place, layout: Layout, health: Health | None = None) -> None:
         self.place = place
         self.layout = layout
+        self._told_of_damage = health
         # Left alone, these caches grow by gigabytes.
         session = lancedb.Session(index_cache_size_bytes=MIB, metadata_cache_size_bytes=16 * MIB)
         url = f"{place.url}/{layout.folder}"
@@ -126,11 +128,12 @@ class Scanner:
         self.place.check_reachable()
         try:
             yield
-        except Refusal:
+        except Refusal as refusal:
+            warn_if_damage(self._told_of_damage, refusal)
             raise
         except Altered:
             how = "a row is not as it was encrypted"
-            raise damaged(self.url_of(table), how) from None
+            raise warn_if_damage(self._told_of_damage, damaged(self.url_of(table), how)) from None
         except Exception as error:
             # The library has no class of its own for them, and a damaged file gives many kinds.
             raise self.place.failure(self.url_of(table), error) from error

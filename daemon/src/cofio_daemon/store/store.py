@@ -40,6 +40,7 @@ class Store:
         self, home: Path, settings: Settings, clock: Clock, health: Health, *, repair: bool = False
     ) -> None:
         self._clock = clock
+        self.health = health
         self._disk = Disk(home / STORE_FOLDER)
         if not repair and (self._disk.folder / REPAIRING).exists():
             message = "was cut short; run `cofio doctor --repair` again"
@@ -164,7 +165,7 @@ class Store:
     def scanner(self, tables: Sequence[Table[Any]]) -> Scanner:
         """What was flushed by now, for as long as versions are kept. Flushes go on meanwhile."""
         with self._lance_turn:
-            return Scanner(self.place, self._lance.layout).open_all(tables)
+            return Scanner(self.place, self._lance.layout, self.health).open_all(tables)
 
     def snapshot(self) -> tuple[Scanner, int]:
         """A scanner of all that is acknowledged, and the revision that it stands at."""
