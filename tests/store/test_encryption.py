@@ -161,7 +161,8 @@ def test_a_backup_carries_the_store_to_another_key_or_none(furnished, sealed, ow
         client.admin.create_backup(backup := sealed.home.with_name("backup.zip"))
     encrypt(sealed, new_key) if new_key else sealed.configure("")
     assert "name that key with --key-file" in own_cli("backup", "restore", backup, status=1).stderr
-    own_cli("backup", "restore", backup, "--key-file", sealed.key)
+    said = own_cli("backup", "restore", backup, "--key-file", sealed.key).stdout
+    assert ("is now not encrypted" in said) == (new_key is None)
     assert exported(sealed) == furnished.export
     assert answer(sealed) == FACT
     assert bool(readable(sealed.home / "store")) == (new_key is None)

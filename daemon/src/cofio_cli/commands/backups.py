@@ -72,4 +72,6 @@ def restore(file: pathlib.Path, key_file: pathlib.Path | None, as_json: bool) ->
         status = restart()
     held = counted(found.memories, "memory", "memories")
     lines = [f"Restored {held}, as of {found.created_at.astimezone():%F %R}."]
+    if found.encrypted and "encryption" not in Caller().connect().admin.settings().values:
+        lines.append("Warning: The store is now not encrypted, since the settings name no key.")
     report(as_json, found, lines + [f"Warning: {warning.message}" for warning in status.warnings])
