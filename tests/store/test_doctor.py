@@ -149,3 +149,9 @@ def test_a_repair_that_keeps_no_row_says_how_many_are_lost(lived_in):
     (done,) = offline.repair(lived_in.home)
     assert f"keeps 0 of {had} rows. Its files" in done.said
     assert done.lost == f"{had} rows of memories"
+
+
+@pytest.mark.parametrize("state", ["loading", "downloading"])
+def test_a_model_that_is_not_there_yet_is_not_ok(state):
+    (said,) = examining._model(SimpleNamespace(model="mini", state=state)).problems
+    assert said.startswith(f"mini is still {state}")

@@ -7,6 +7,7 @@ import signal
 import stat
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from importlib.metadata import distributions
@@ -15,12 +16,14 @@ from pathlib import Path
 from click import ClickException
 
 import cofio
-from cofio._endpoint import Endpoint
+from cofio._endpoint import POLL_SECONDS, Endpoint
 from cofio_cli.connecting import Caller
 from cofio_cli.local_daemon import offline
 
 _LIBRARIES = "grpc", "numpy", "onnxruntime", "tokenizers", "lancedb", "cryptography"
 _LEAST_FREE_BYTES = 200e6
+_MODEL_SECONDS = 20
+_UNSETTLED = cofio.EncoderState.LOADING, cofio.EncoderState.DOWNLOADING
 _REPAIRABLE = "cofio doctor --repair"
 #: A repair stops the daemon, which may have the last copy of the key.
 _MUST_RUN = "The daemon could not start again"
@@ -101,11 +104,15 @@ def _disk(home: Path) -> Check:
 def _of_the_daemon() -> list[Check]:
     try:
         with Caller().connect() as client:
-            checked, status = client.admin.check_store(), client.admin.status()
+            checked, deadline = client.admin.check_store(), time.monotonic() + _MODEL_SECONDS
+            status = client.admin.status()
+            while status.encoder.state in _UNSETTLED and time.monotonic() < deadline:
+                time.sleep(POLL_SECONDS)
+                status = client.admin.status()
     except cofio.CofioError as error:
         return [Check("daemon", problems=[str(error)])]
     daemon = Check("daemon", f"process {status.pid}")
-    model = Check("model", f"{status.encoder.model} ({status.encoder.state})")
+    model = _model(status.encoder)
     if status.version != cofio.__version__:
         daemon.problems.append(
             f"The daemon is Cofio {status.version}, and this command is {cofio.__version__}. Run "
@@ -115,6 +122,16 @@ def _of_the_daemon() -> list[Check]:
     for warning in (warning for warning in status.warnings if warning.code != "store_damaged"):
         (model if warning.code.startswith("encoder") else daemon).problems.append(warning.message)
     return [daemon, model, Check("store", f"{checked.rows:,} rows read", checked.problems)]
+
+
+def _model(encoder: cofio.EncoderStatus) -> Check:
+    check = Check("model", f"{encoder.model} ({encoder.state})")
+    if encoder.state in _UNSETTLED:
+        check.problems.append(
+            f"{encoder.model} is still {encoder.state}, so search matches words only. Run "
+            "`cofio doctor` again later; if `cofio status` shows no progress, check the network."
+        )
+    return check
 
 
 def _repair(endpoint: Endpoint) -> Check:
