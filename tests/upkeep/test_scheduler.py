@@ -134,3 +134,20 @@ def test_a_pause_stops_learning_and_indexing_across_a_restart(ticking, memory, t
     assert memory.learn("I live in Ghent.")
     assert memory.conversation("s1").hand_off()
     memory.forget_all()
+
+
+def test_one_users_failure_spares_the_others_and_is_warned_of_while_it_lasts(own_daemon):
+    with own_daemon.start("tests.upkeep.failing", **TICK).connect() as client:
+        (failing := own_daemon.home / "failing").touch()
+        ana, bo = client.for_user("ana"), client.for_user("bo")
+        kept, faded = (memory.add("The boiler is old") for memory in (ana, bo))
+        days_on(own_daemon, 400)
+        client.admin.schedule(decay=True)
+        wait_for(lambda: bo.get(faded).status == "archived")
+        assert ana.get(kept).status == "active"
+        wait_for(lambda: [w.code for w in client.admin.status().warnings] == ["upkeep_failing"])
+
+        failing.unlink()
+        days_on(own_daemon, 402)
+        wait_for(lambda: not client.admin.status().warnings)
+        assert ana.get(kept).status == "archived"

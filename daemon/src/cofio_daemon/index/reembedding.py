@@ -1,5 +1,6 @@
 """A change of encoder. The old one serves until the new one has embedded the store."""
 
+import logging
 import math
 import threading
 from collections.abc import Iterator
@@ -24,6 +25,8 @@ from cofio_daemon.store.tables import HISTORY, MEMORIES, VECTORS
 
 if TYPE_CHECKING:
     from cofio_daemon.encoder.model import Encoder
+
+log = logging.getLogger(__name__)
 
 _WARNING = "reembed_failed"
 # So many texts are held at a time, since a scan of the store puts off its purges.
@@ -123,7 +126,9 @@ class Reembedder:
     def _work(self, change: _Change) -> None:
         try:
             with self._working:
+                log.info("Embedding with %s", _named(change.target.settings))
                 self._carry_out(change)
+                log.info("Every memory is embedded with %s", _named(change.target.settings))
         except _Cancelled:
             pass
         except Exception as error:  # noqa: BLE001 - the old encoder goes on serving
@@ -218,6 +223,10 @@ class Reembedder:
             Disk(self._home).write(SERVING_FILE, serving.model_dump_json().encode())
 
     def _fail(self, change: _Change, cause: str) -> None:
-        old, new = self._serving.settings.model, change.target.settings.model
+        old, new = _named(self._serving.settings), _named(change.target.settings)
         message = f"The change to the model {new} has stopped, and {old} goes on serving: {cause}."
         self._health.warn(_WARNING, f"{message} Mend that, and run `cofio reembed`.")
+
+
+def _named(settings: EncoderSettings) -> str:
+    return f"{settings.model} ({settings.file})"

@@ -2,7 +2,7 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime, timedelta
 from functools import partial
 
@@ -63,7 +63,7 @@ class Scheduler:
         }
         #: When each owner last had the hourly work, and their index's stamp then.
         self._visits: dict[str, tuple[datetime, object]] = {}
-        #: Why each piece of work failed when it was last tried.
+        #: Why each sort of work failed in its latest round, for any owner.
         self._failing: dict[str, str] = {}
         self._stopping = threading.Event()
 
@@ -76,17 +76,21 @@ class Scheduler:
 
     def _work(self) -> None:
         while not self._stopping.wait(TICK_SECONDS):
-            self._attempt("tick", self._tick)
+            self._round("tick", [self._tick])
+            self._report()
 
-    def _attempt(self, name: str, work: Callable[[], object]) -> None:
+    def _round(self, name: str, works: Iterable[Callable[[], object]]) -> None:
         """One owner's failure must not keep the work from the others."""
-        try:
-            work()
-        except Exception as error:  # noqa: BLE001 - it is tried again when it is next due
-            if not (isinstance(error, Refusal) and error.reason is Reason.SHUTTING_DOWN):
-                self._failing[name] = cause_of(error)
-        else:
-            self._failing.pop(name, None)
+        self._failing.pop(name, None)
+        for work in works:
+            try:
+                if not self._stopping.is_set():
+                    work()
+            except Exception as error:  # noqa: BLE001 - it is tried again when it is next due
+                if not (isinstance(error, Refusal) and error.reason is Reason.SHUTTING_DOWN):
+                    self._failing[name] = cause_of(error)
+
+    def _report(self) -> None:
         if cause := next(iter(self._failing.values()), None):
             self._health.warn(
                 _WARNING, f"Scheduled upkeep fails, and will be tried again: {cause}."
@@ -98,12 +102,14 @@ class Scheduler:
         # Reads work out expiry for themselves, so nobody is loaded for its sake.
         loaded = self._indexes.loaded()
         self._visits = {i.owner: self._visits[i.owner] for i in loaded if i.owner in self._visits}
-        for index in loaded:
-            self._attempt(f"visit of {index.owner}", partial(self._visit, index))
+        self._round("visits", (partial(self._visit, index) for index in loaded))
         for name, job in self._daily.items():
             switch, now = self._writer.switches[name], self._writer.clock()
-            if switch.on and (switch.ran_at is None or abs(now - switch.ran_at) >= DAY):
-                self._run(job, sorted(self._writer.store.count_by_owner()))
+            if not switch.on:
+                self._failing.pop(name, None)
+            elif switch.ran_at is None or abs(now - switch.ran_at) >= DAY:
+                owners, run = sorted(self._writer.store.count_by_owner()), _scheduled(job)
+                self._round(name, (partial(self._run, run, owner) for owner in owners))
                 if not self._stopping.is_set():
                     self._writer.write_for(DEFAULT_USER, partial(self._note_run, name, now))
 
@@ -113,18 +119,13 @@ class Scheduler:
         now, stamp = self._writer.clock(), index.stamp
         at, seen = self._visits.get(index.owner, (now - _HOUR, None))
         if index.rows and stamp != seen and abs(now - at) >= _HOUR:
-            self._visits[index.owner] = now, stamp
             drop_faded(self._writer, index)
-            self._run(Schemas(self._embedder), [index.owner])
+            self._run(_scheduled(Schemas(self._embedder)), index.owner)
+            self._visits[index.owner] = now, stamp
 
-    def _run(self, job: Job, owners: list[str]) -> None:
-        run = Run.of(job, apply=True)
-        run.scheduled = True
-        for owner in owners:
-            if not self._stopping.is_set():
-                request, spared = Request(Caller.on_behalf_of(owner)), self._overruled(owner, job)
-                work = partial(self._housekeeper.run_for, owner, request, run, spared)
-                self._attempt(f"{job.name} of {owner}", work)
+    def _run(self, run: Run, owner: str) -> None:
+        request, spared = Request(Caller.on_behalf_of(owner)), self._overruled(owner, run.job)
+        self._housekeeper.run_for(owner, request, run, spared)
 
     def _overruled(self, owner: str, job: Job) -> Iterator[str]:
         """The scheduler does not redo what the user undid, or make a schema that they forgot."""
@@ -154,6 +155,12 @@ _REPEATS = {
     Consolidation.name: (Action.SUMMARIZE, Action.BELIEVE, Action.MERGE, Action.PORTRAY),
     Schemas.name: (Action.PORTRAY,),
 }
+
+
+def _scheduled(job: Job) -> Run:
+    run = Run.of(job, apply=True)
+    run.scheduled = True
+    return run
 
 
 def _expired(index: OwnerIndex, now: datetime) -> list[int]:
