@@ -2,6 +2,7 @@
 
 import argparse
 import random
+import shutil
 import sys
 import tempfile
 import time
@@ -20,27 +21,38 @@ from tests.bench.corpus import Corpus
 from tests.bench.made_up import MadeUp
 from tests.bench.timing import WARM_UP, by_turns, latency
 from tests.daemons import Daemon, wait_for
+from tests.store import household
 
 _CALLS, _COMPARED, _K, _EACH = 300 + WARM_UP, 100, 10, 100
-_OWNER = "ana"
+_OWNER, _PATIENCE = "ana", 600
 
 
 @contextmanager
-def serving(home, settings="", module="tests.serve"):
+def serving(home, settings=None, module="tests.serve"):
     daemon = Daemon(home)
-    daemon.configure(settings)
+    if settings:
+        daemon.configure(settings)
     try:
         daemon.spawn(module)
-        wait_for(daemon.endpoint.is_listening)
+        wait_for(daemon.endpoint.is_listening, _PATIENCE)
         yield daemon
     finally:
         daemon.stop()
 
 
+def encrypted_copy(home, scratch):
+    copy = shutil.copytree(home / "store", scratch / "encrypted" / "store").parent
+    household.encrypt(Daemon(copy))
+    started = time.perf_counter()
+    with serving(copy):
+        print(f"The start that encrypts it took {time.perf_counter() - started:.0f} s.")
+    return copy
+
+
 def one_owner(home, size, corpus):
     encode, queries, started = BareEncoder(), corpus.queries(_CALLS), time.perf_counter()
     with serving(home) as daemon:
-        memory = daemon.connect(user_id=_OWNER)
+        memory = daemon.connect(user_id=_OWNER, timeout=_PATIENCE)
         memory.admin.status()
         answered = time.perf_counter() - started
         assert memory.search(corpus.texts(1)[0])
@@ -58,7 +70,7 @@ def one_owner(home, size, corpus):
         for each in saved:
             memory.forget(each)
     with serving(home, module="tests.bench.exact") as daemon:
-        exact = _top_tens(daemon.connect(user_id=_OWNER), queries)
+        exact = _top_tens(daemon.connect(user_id=_OWNER, timeout=_PATIENCE), queries)
     agreed = fmean(len(a & b) / len(b) for a, b in zip(found, exact, strict=True) if b)
     rows = [
         ("Status answers after a start", f"{answered:.1f} s"),
@@ -122,6 +134,7 @@ def main():
     parser.add_argument("DATA", nargs="*", help="LoCoMo or LongMemEval files to take text from")
     parser.add_argument("--size", type=int, default=1_000_000, help="of the one owner; 0 for none")
     parser.add_argument("--owners", type=int, default=2000, help="0 for none")
+    parser.add_argument("--encrypted", action="store_true", help="the one owner again, with a key")
     parser.add_argument("--keep", type=Path, help="a folder that keeps the stores for another run")
     arguments = parser.parse_args()
     if sys.platform != "linux":
@@ -138,6 +151,8 @@ def main():
                 made_up().write(home, of_each)
         if arguments.size:
             one_owner(one, arguments.size, corpus)
+            if arguments.encrypted:
+                one_owner(encrypted_copy(one, Path(scratch)), arguments.size, corpus)
         if owners:
             many_owners(many, owners, corpus)
 

@@ -6,6 +6,7 @@ import os
 import re
 import sys
 import traceback
+import warnings
 from contextlib import suppress
 from random import Random
 
@@ -23,6 +24,7 @@ FAULTS = seeds.WORK / "faults"
 def main():
     seconds, names = chosen(__doc__, seconds=180)
     FAULTS.mkdir(parents=True, exist_ok=True)
+    warnings.filterwarnings("ignore", "lancedb fork")  # It is imported, and no target uses it.
     failed = False
     for name in names:
         for earlier in FAULTS.glob(f"{name}-*"):
