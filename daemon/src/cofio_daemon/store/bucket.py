@@ -58,6 +58,10 @@ class Bucket(Place):
         if "S3 error" in str(error) or "Error performing" in str(error):
             self._has_failed = True
             return unreachable(self.url, error)
+        # Of a failure to connect it gives only a dump of its own structures.
+        if 'store: "S3"' in str(error):
+            self._has_failed = True
+            return unreachable(self.url, OSError("its tables could not be listed"))
         return lancedb_failed(where, error)
 
     def check_reachable(self) -> None:
