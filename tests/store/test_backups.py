@@ -205,3 +205,8 @@ def test_compactions_wait_for_a_backup_and_no_longer(own_daemon, ending):
             data += b"".join(response.data for response in stream)
             assert zipfile.ZipFile(io.BytesIO(data)).testzip() is None
         assert all(compaction.result(60).bytes_after for compaction in compactions)
+
+
+def test_a_name_that_ends_as_a_folders_makes_no_file(own_cli, tmp_path):
+    assert "names a folder" in own_cli("backup", "create", f"{tmp_path}/new/", status=2).stderr
+    assert not (tmp_path / "new").exists()

@@ -89,7 +89,8 @@ def test_a_changed_byte_in_an_encrypted_table_costs_one_row(furnished, lived_in,
     kept, had = map(int, re.search(r"The table memories keeps (\d+) of (\d+) rows", said).groups())
     assert kept == had - 1
     assert said.splitlines()[-1].startswith("Lost: 1 row of memories. A backup gives back")
-    assert [path.read_bytes() for path in store.glob(f"damaged/20??-??-??-*/**/{file.name}")] == [damaged]
+    (aside,) = store.glob(f"damaged/20??-??-??-*/**/{file.name}")
+    assert aside.read_bytes() == damaged
     whole = {record.memory.text for record in furnished.export}
     assert len(whole - set(texts(lived_in, user_id=USER))) <= 1
 

@@ -21,7 +21,8 @@ def local_endpoint() -> Endpoint:
     if not isinstance(endpoint, Endpoint) or endpoint != Endpoint.of(endpoint.home):
         raise ClickException(
             f"this works on the files of {endpoint.home}, and {endpoint.address} is another "
-            "daemon's address; run it there with that one's COFIO_HOME, or unset COFIO_ADDRESS"
+            "daemon's address; run it there with that one's COFIO_HOME, and with neither "
+            "--address nor COFIO_ADDRESS"
         )
     return endpoint
 

@@ -18,6 +18,19 @@ _MOST_CHARS = 2 << 20
 _ABSOLUTE = Path(resolve_path=True, readable=False)
 
 
+class FileToWrite(Path):
+    """Or - for standard output."""
+
+    def __init__(self) -> None:
+        super().__init__(dir_okay=False, readable=False, allow_dash=True)
+
+    def convert(self, value: Any, param: Parameter | None, ctx: Context | None) -> Any:
+        # pathlib would drop the ending, and a file would get the folder's name.
+        if str(value).endswith(("/", "/.")):
+            self.fail(f"{value!r} names a folder; add the file's name.", param, ctx)
+        return super().convert(value, param, ctx)
+
+
 def _together(*decorators: Decorator) -> Decorator:
     def decorate(action: Action) -> Action:
         for decorator in reversed(decorators):

@@ -24,7 +24,7 @@ def backup() -> None:
 
 
 @backup.command
-@argument("file", type=Path(dir_okay=False, readable=False, allow_dash=True))
+@argument("file", type=options.FileToWrite())
 @options.as_json
 def create(file: str, as_json: bool) -> None:
     """Write every user's memories to FILE, a zip, or with - to standard output.

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import IO, Any
 
-from click import Choice, ClickException, File, Path, argument, command, option
+from click import Choice, ClickException, File, argument, command, option
 
 from cofio import ExportReport, ImportReport
 from cofio_cli import options
@@ -65,7 +65,7 @@ def import_(file: IO[bytes], caller: Caller, as_json: bool, **how: Any) -> None:
 
 
 @command
-@argument("file", type=Path(dir_okay=False, readable=False, allow_dash=True), default="-")
+@argument("file", type=options.FileToWrite(), default="-")
 @options.common
 def export(file: str, caller: Caller, as_json: bool) -> None:
     """Write every memory, version and link as JSON Lines, to FILE or to standard output.

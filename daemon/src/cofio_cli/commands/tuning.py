@@ -3,7 +3,7 @@
 import sys
 from typing import Any
 
-from click import Choice, Path, argument, command, option
+from click import Choice, argument, command, option
 
 from cofio_cli import options
 from cofio_cli.connecting import Caller
@@ -14,7 +14,7 @@ _FORMATS = ("openai-chat", "sharegpt", "alpaca")
 
 
 @command
-@argument("file", type=Path(dir_okay=False, readable=False, allow_dash=True), default="-")
+@argument("file", type=options.FileToWrite(), default="-")
 @option("--format", type=Choice(_FORMATS), default=_FORMATS[0], show_default=True, help="Of a row.")
 @option("--min-recalls", metavar="N", default=3, show_default=True, help="Recalled this often.")
 @option("--min-age-days", metavar="N", default=30.0, show_default=True, help="Unchanged so long.")

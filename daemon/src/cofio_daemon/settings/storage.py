@@ -4,7 +4,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, StringConstraints, model_validator
 
-from cofio_daemon.settings.table import BaseUrl, SettingsTable, Variable
+from cofio_daemon.settings.table import S3Url, SettingsTable, Variable
 
 _Name = Annotated[str, StringConstraints(min_length=1)]
 
@@ -25,5 +25,5 @@ class EncryptionSettings(SettingsTable):
 
 class S3Settings(SettingsTable):
     #: Of a server other than Amazon's.
-    endpoint: BaseUrl | None = None
+    endpoint: S3Url | None = None
     region: str | None = Field(default=None, min_length=1)

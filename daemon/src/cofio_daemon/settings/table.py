@@ -22,14 +22,14 @@ class SettingsTable(BaseModel):
         return {name: value for name, value in dump(self).items() if value is not None}
 
 
-def _base_url(url: str) -> str:
+def _base_url(url: str, example: str) -> str:
     try:
         parts = urlsplit(url)
         usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
         usable = False
     if not usable or " " in url or not url.isprintable():
-        raise ValueError("must be an http or https URL, such as http://localhost:11434/v1")
+        raise ValueError(f"must be an http or https URL, such as {example}")
     if "@" in parts.netloc or "?" in url or "#" in url:
         raise ValueError("must hold no password, query or fragment; a key goes in the environment")
     return url.rstrip("/")
@@ -45,5 +45,6 @@ def _variable(name: str) -> str:
     return name
 
 
-BaseUrl = Annotated[str, AfterValidator(_base_url)]
+BaseUrl = Annotated[str, AfterValidator(lambda url: _base_url(url, "http://localhost:11434/v1"))]
+S3Url = Annotated[str, AfterValidator(lambda url: _base_url(url, "https://s3.example.com"))]
 Variable = Annotated[str, AfterValidator(_variable)]

@@ -10,6 +10,9 @@ DAMAGE_WARNING = "store_damaged"
 
 #: The libraries add where in their own source an error passed by.
 _SOURCES = re.compile(r", (?:location: )?/\S+\.rs:\d+:\d+|\n\nDebug source.*", re.DOTALL)
+#: Of an S3 server's answer, only the code and the message are of use.
+_XML = re.compile(r"(?:<\?xml[^>]*>\s*)?<Error\b.*?</Error>", re.DOTALL)
+_SAID = re.compile(r"<(?:Code|Message)>([^<]*)")
 
 
 def disk_full(where: object) -> Refusal:
@@ -38,4 +41,5 @@ def unreachable(where: object, error: Exception) -> Refusal:
 
 
 def _cause(error: Exception) -> str:
-    return " ".join(_SOURCES.sub("", str(error)).split())
+    said = _XML.sub(lambda xml: ": ".join(_SAID.findall(xml[0])), _SOURCES.sub("", str(error)))
+    return " ".join(said.split())
