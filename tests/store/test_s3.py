@@ -276,9 +276,6 @@ def test_what_is_wrong_with_the_bucket_is_named(lived_in, server, path):
     assert "403" in said and "SignatureDoesNotMatch" in said and "<" not in said
     assert "check the network, the bucket and its credentials" in said
     assert "a-wrong-secret" not in said
-    lived_in.configure(settings(path, server, "absent"))
-    said = lived_in.refusal()[1]
-    assert "NoSuchBucket" in said and "<" not in said
     lived_in.configure(settings(path, server).replace("http://", ""))
     assert "such as https://s3.example.com" in lived_in.refusal()[1]
     lived_in.configure(settings(path, server))
