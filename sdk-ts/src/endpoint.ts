@@ -78,7 +78,7 @@ export class Endpoint {
     if (this.socket !== socketPath(this.home)) {
       const message =
         `no Cofio daemon answers at ${this.address}, which is not the address of ${this.home}; ` +
-        "run `cofio start` with its COFIO_HOME, or unset COFIO_ADDRESS";
+        "run `cofio start` with its COFIO_HOME, or name no address";
       throw new Unavailable(message, "NO_DAEMON");
     }
     const [log, deadline] = [join(this.home, "daemon.log"), performance.now() + START_MS];

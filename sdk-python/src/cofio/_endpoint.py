@@ -95,7 +95,7 @@ class Endpoint:
         """Returns when a daemon listens: the one started here, or one that won the race."""
         if self.socket != socket_path(self.home):
             message = f"no Cofio daemon answers at {self.address}, which is not the address of "
-            message += f"{self.home}; run `cofio start` with its COFIO_HOME, or unset COFIO_ADDRESS"
+            message += f"{self.home}; run `cofio start` with its COFIO_HOME, or name no address"
             raise Unavailable(message, "NO_DAEMON")
         log, deadline = self.home / LOG_FILE, time.monotonic() + _START_SECONDS
         process, log_size = self._spawn(log)

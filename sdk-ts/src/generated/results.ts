@@ -39,7 +39,7 @@ export interface DaemonStatus {
   /** The most called first. */
   readonly latencies: Latency[];
   /** Absent unless the encoder is being changed. */
-  readonly reembedding: Reembedding;
+  readonly reembedding?: Reembedding;
 }
 
 export interface Settings {
