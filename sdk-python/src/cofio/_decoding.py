@@ -10,7 +10,16 @@ from typing import Any, NamedTuple, TypeVar, get_args, get_origin, get_type_hint
 from google.protobuf.message import Message
 
 from cofio import details, results
-from cofio._wire import EPOCH, JSON_SUFFIX, Field, enum_names, is_map, is_repeated, python_name
+from cofio._wire import (
+    EPOCH,
+    JSON_SUFFIX,
+    Field,
+    enum_names,
+    is_arm,
+    is_map,
+    is_repeated,
+    python_name,
+)
 
 Result = TypeVar("Result")
 _Reader = Callable[[Any], Any]
@@ -95,7 +104,7 @@ def _reader(field: Field, hint: Any) -> _Reader | None:
     if is_repeated(field):
         read = _item_reader(field, get_args(hint)[0])
         return list if read is None else lambda items: list(map(read, items))
-    if field.containing_oneof and field.message_type:
+    if is_arm(field):
         return partial(decode, getattr(details, field.message_type.name))
     if isinstance(hint, UnionType):
         hint = next(arm for arm in get_args(hint) if arm is not NoneType)

@@ -34,9 +34,14 @@ def encode(proto: type[Proto], values: Any) -> Proto:
 
 
 def python_name(field: Field) -> str:
-    oneof = field.containing_oneof
-    name: str = oneof.name if oneof and field.message_type else field.name
+    name: str = field.containing_oneof.name if is_arm(field) else field.name
     return name.removesuffix(JSON_SUFFIX)
+
+
+def is_arm(field: Field) -> bool:
+    """Of a oneof. protoc also gives each `optional` field one, named with an underscore."""
+    oneof = field.containing_oneof
+    return bool(oneof and field.message_type and not oneof.name.startswith("_"))
 
 
 def is_repeated(field: Field) -> bool:
@@ -105,7 +110,7 @@ def _setter(field: Field) -> _Setter:
         return lambda message, value: _set_time(getattr(message, name), value)
     if is_repeated(field):
         return lambda message, items: _add_each(getattr(message, name), name, items)
-    if field.containing_oneof:
+    if is_arm(field):
         choices = {arm.message_type.name: arm.name for arm in field.containing_oneof.fields}
         return lambda message, value: _nest(getattr(message, choices[type(value).__name__]), value)
     return lambda message, value: _nest(getattr(message, name), value)
