@@ -83,6 +83,6 @@ class Postings:
 
     def find(self, term: str, mask: Mask) -> tuple[Rows, Floats]:
         """The rows within the mask that have the term, ascending, and how often each has it."""
-        postings = np.array(self._by_term.get(term, ()), np.intp)
-        postings = postings[mask[postings >> _COUNT_BITS]]
-        return postings >> _COUNT_BITS, (postings & _MOST).astype(np.float32)
+        postings = np.array(self._by_term.get(term, ()), np.uint32)
+        postings = postings[mask.take(postings >> _COUNT_BITS)]
+        return (postings >> _COUNT_BITS).astype(np.intp), (postings & _MOST).astype(np.float32)

@@ -19,12 +19,13 @@ UNRELATED_COSINE = 0.04
 
 _BYTES_PER_PASSAGE = 60
 # What is worked out for so many at a time stays in the CPU's cache.
-_CACHED_ROWS = 65_536
+_CACHED_ROWS = 32_768
 
 
 def on_common_scale(cosines: Floats, unrelated_cosine: float) -> Floats:
     """On the scale that weights and thresholds were set for, whatever the encoder."""
-    return 1 - (1 - cosines) * np.float32((1 - UNRELATED_COSINE) / (1 - unrelated_cosine))
+    stretch = np.float32((1 - UNRELATED_COSINE) / (1 - unrelated_cosine))
+    return cosines * stretch + (1 - stretch)
 
 
 class Vectors:
@@ -100,7 +101,7 @@ class Vectors:
         if len(rows) > len(self.first) // 3:
             # Copying so many out of the matrix would cost more than scanning it all.
             scanned = _cosines(query, self._matrix.values, self._inverse_norm.values)
-            return self._by_row(scanned)[rows]
+            return self._by_row(scanned).take(rows)
         passages, places = self.passages_of(rows)
         cosines = np.where(self.count.values[rows], np.float32(-1), np.float32(0))
         np.maximum.at(cosines, places, self.cosines(query, passages))
@@ -123,19 +124,17 @@ class Vectors:
         kept = np.arange(len(places)) - places.searchsorted(places) < most
         return passages[kept], places[kept]
 
-    def estimate(self, query: Int8s) -> Floats:
-        """Every row's cosine from the signs alone: many times as fast, and off by about 0.07."""
-        if not len(self):
-            return np.zeros(len(self.first), np.float32)
+    def estimate(self, query: Int8s, rows: Rows) -> Floats:
+        """Each row's cosine from the signs alone: many times as fast, and off by about 0.07."""
         # The share of signs that differ is the angle over pi. Near a right angle, where almost all
         # pairs lie, its cosine is close to a straight line.
-        cosines = self._differing_signs(query) * np.float32(-np.pi / self.dimensions)
-        cosines += np.float32(np.pi / 2)
-        return self._by_row(cosines)
+        agreement = self._by_row(self._agreement(query)).take(rows)
+        cosines: Floats = agreement * np.float32(np.pi / self.dimensions)
+        return cosines
 
     def roughly_nearest(self, query: Int8s, passages: Rows, count: int) -> Rows:
         """Places among these passages. It needs no lock, since a passage never changes."""
-        return best(-self._differing_signs(query).take(passages).astype(np.float32), count)
+        return best(self._agreement(query).take(passages), count)
 
     def passages_of(self, rows: Rows) -> tuple[Rows, Rows]:
         """The passages of these rows, and for each the position of its row among them."""
@@ -152,19 +151,20 @@ class Vectors:
         matrix = self._matrix.values.take(passages, axis=0)
         return _cosines(query, matrix, self._inverse_norm.values[passages])
 
-    def _differing_signs(self, query: Int8s) -> NDArray[np.uint16]:
-        differing = np.zeros(len(self), np.uint16)
+    def _agreement(self, query: Int8s) -> NDArray[np.int16]:
+        """For each passage, how many more signs than half are the query's."""
+        agreement = np.full(len(self), self.dimensions // 2, np.int16)
         asked = _signs(query[None])[0]
-        for start in range(0, len(differing), _CACHED_ROWS):
-            some = differing[start : start + _CACHED_ROWS]
+        for start in range(0, len(agreement), _CACHED_ROWS):
+            some = agreement[start : start + _CACHED_ROWS]
             for word, stored in zip(asked, self._signs, strict=True):
-                some += np.bitwise_count(stored.values[start:][: len(some)] ^ word)
-        return differing
+                some -= np.bitwise_count(stored.values[start:][: len(some)] ^ word)
+        return agreement
 
-    def _by_row(self, by_passage: Floats) -> Floats:
+    def _by_row(self, by_passage: NDArray[Any]) -> NDArray[Any]:
         if not len(by_passage):
-            return np.zeros(len(self.first), np.float32)
-        by_row: Floats = by_passage.take(self.first.values)
+            return np.zeros(len(self.first), by_passage.dtype)
+        by_row = by_passage.take(self.first.values)
         if len(self._later):
             np.maximum.at(by_row, self._later_row.values, by_passage[self._later.values])
         by_row[self.count.values == 0] = 0

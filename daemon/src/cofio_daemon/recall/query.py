@@ -45,7 +45,7 @@ class Query:
         self.plan = plan
         self.now = now
         self.searched = sum(len(pool.rows) for pool in pools)
-        length = sum(float(pool.index.traits.length.values[pool.rows].sum()) for pool in pools)
+        length = sum(float(pool.index.traits.length.values.take(pool.rows).sum()) for pool in pools)
         self.average_length = max(length / max(self.searched, 1), 1)
         self.idf = {
             term: self._idf(sum(len(pool.found[term][0]) for pool in pools if term in pool.found))

@@ -54,7 +54,7 @@ class Match:
 def rank(pool: Pool, query: Query, count: int, grouping: Grouping | None) -> list[Match]:
     """About `count` of the pool's rows, scored, in no order."""
     rows = pool.rows
-    words, bonuses = query.words(pool)[rows], _bonuses(pool, query)
+    words, bonuses = query.words(pool).take(rows), _bonuses(pool, query)
     cheap = sum(bonuses.values(), words)
     groups = None if grouping is None else _groups(pool, grouping)
     kept = shortlist(pool, query, cheap, groups)
@@ -90,7 +90,7 @@ def shortlist(pool: Pool, query: Query, cheap: Floats | float, groups: Rows | No
         return np.arange(len(rows))
     if len(rows) <= weights.RESCORED or len(vectors) <= weights.EXACT_UP_TO:
         return np.arange(len(rows))
-    rough = query.scaled(vectors.estimate(query.vector)[rows]) + cheap
+    rough = query.scaled(vectors.estimate(query.vector, rows)) + cheap
     return _leaders(rough, weights.RESCORED, groups, weights.RESCORED // 10)
 
 

@@ -29,17 +29,16 @@ def words(
     """BM25 over the sum of the IDFs, for every row. A message shares its neighbours' words."""
     # One slot more, where whatever is carried to NONE lands.
     total, scratch = np.zeros((2, len(lengths) + 1), np.float32)
-    k1, b = weights.BM25_K1, weights.BM25_B
+    k1, b, rarity = weights.BM25_K1, weights.BM25_B, sum(idf.values()) or 1
     for term, (rows, own) in found.items():
         at, count = rows, own
         if threads.any and len(rows) <= weights.CARRIED_UP_TO:
             at, count = _with_neighbours(threads, rows, own, scratch)
         # A row that comes twice is assigned the same value twice.
-        total[at] += (
-            idf[term] * (k1 + 1) * count / (count + k1 * (1 - b + b / average * lengths[at]))
-        )
-    scaled: Floats = total[:-1] / np.float32(sum(idf.values()) or 1)
-    return scaled
+        damping = k1 * (1 - b) + k1 * b / average * lengths.take(at)
+        total[at] = total.take(at) + idf[term] / rarity * (k1 + 1) * count / (count + damping)
+    scores: Floats = total[:-1]
+    return scores
 
 
 def _with_neighbours(
@@ -144,7 +143,7 @@ def speaker(traits: Traits, found: Occurrences, name: Collection[str], rows: Row
         if term in found:
             naming = found[term][0]
             by_row[naming[no_message.take(traits.voice.values[naming])]] = True
-    return by_row[rows]
+    return by_row.take(rows)
 
 
 def side(traits: Traits, role: Role, rows: Rows) -> Mask:
