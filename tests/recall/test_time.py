@@ -88,3 +88,9 @@ def test_a_match_by_date_is_relevant_and_an_old_yesterday_is_none(memory):
     memory.add("Fixed the gate", kind="episode", occurred_at="yesterday")
     memory.add("Yesterday it snowed", kind="episode", occurred_at="2020-01-07")
     assert texts(memory.search("what did I do yesterday?", min_relevance=0.4)) == ["Fixed the gate"]
+
+
+@pytest.mark.parametrize("zone", ["Asia", "Asia/Tokyo/" * 5, "a/" * 2000 + "a"], ids=len)
+def test_what_is_no_time_zone_is_refused_by_name(connect, zone):
+    with pytest.raises(cofio.InvalidInput, match="is not a time zone"):
+        connect(timezone=zone).search("today")

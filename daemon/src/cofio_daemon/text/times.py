@@ -1,6 +1,7 @@
 """Reads the times that requests carry."""
 
 import re
+from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from functools import lru_cache
 from zoneinfo import ZoneInfo
@@ -16,11 +17,12 @@ _WEEKDAY = re.compile(r"(?:on )?(?:mon|tues|wednes|thurs|fri|satur|sun)day", re.
 
 @lru_cache(maxsize=256)
 def zone_named(name: str) -> tzinfo:
-    try:
-        return _fixed_offset(name[3:]) if name[:4] in ("UTC+", "UTC-") else ZoneInfo(name)
-    except (KeyError, ValueError, OSError) as error:
-        message = f"{name[:_LONGEST]!r} is not a time zone; use an IANA name such as 'Asia/Tokyo'"
-        raise invalid("timezone", message) from error
+    # zoneinfo imports a package for each part of a name, and overflows the stack on a long one.
+    if len(name) <= _LONGEST:
+        with suppress(KeyError, ValueError, OSError):
+            return _fixed_offset(name[3:]) if name[:4] in ("UTC+", "UTC-") else ZoneInfo(name)
+    message = f"{name[:_LONGEST]!r} is not a time zone; use an IANA name such as 'Asia/Tokyo'"
+    raise invalid("timezone", message)
 
 
 def read_time(field: str, text: str, zone: tzinfo, now: datetime, *, end: bool = False) -> datetime:
