@@ -70,6 +70,12 @@ def test_a_call_may_have_64_mebibytes(memory):
         memory.add_many([{"text": "a" * KIB**2, "kind": "message"}] * 64)
 
 
+def test_a_call_may_have_half_a_million_fields(memory):
+    items = [{"text": "a", "scopes": ["ab"] * 501}] * 1000
+    assert refusal(memory, lambda: memory.add_many(items), "500,000")[0] == "scopes"
+    assert refusal(memory, lambda: memory.add_many(items[:900]), "limit of 32")
+
+
 @pytest.mark.parametrize("verb", ["search", "recall"])
 def test_a_query_may_have_32_kibibytes(memory, verb):
     ask, query = getattr(memory, verb), "tea " * 8 * KIB

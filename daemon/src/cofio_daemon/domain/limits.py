@@ -14,6 +14,8 @@ QUERY_BYTES = 32 * KIB
 JSON_BYTES = 64 * KIB
 JSON_LEVELS = 32
 REQUEST_BYTES = 64 * MIB
+#: Room for the most marks, and for a batch with the most scopes, files and links.
+REQUEST_FIELDS = 500_000
 NAME_CHARS = 128
 KEY_CHARS = 256
 PATH_CHARS = 4096

@@ -89,6 +89,8 @@ def page_response(proto: type[Proto], page: Page[Any]) -> Proto:
 
 async def abort(context: Context, error: Exception) -> NoReturn:
     refusal = error if isinstance(error, Refusal) else _unexpected(error)
+    # Its frames hold the request, in a cycle with the future that carried it here.
+    error.__traceback__ = None
     code = grpc.StatusCode[refusal.reason.code]
     info = error_details_pb2.ErrorInfo(reason=refusal.reason.name, domain="cofio")
     if refusal.field:

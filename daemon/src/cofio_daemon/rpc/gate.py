@@ -15,7 +15,7 @@ import grpc
 from cofio_daemon.access.tokens import Tokens
 from cofio_daemon.domain.errors import Reason, Refusal
 from cofio_daemon.domain.tokens import UNLIMITED, Role, Token
-from cofio_daemon.rpc import queues, roles
+from cofio_daemon.rpc import parsing, queues, roles
 from cofio_daemon.rpc.answering import Context, abort
 from cofio_daemon.rpc.latencies import Latencies
 
@@ -104,8 +104,8 @@ class Gate(grpc.aio.ServerInterceptor):
         path = handler_call_details.method
         needs = roles.STANDARD.get(path) or roles.NEEDS[_name(path)]
         shape = next(shape for shape in _SHAPES if getattr(handler, shape))
-        serve = partial(self._serve, token, needs, _name(path), shape, getattr(handler, shape))
-        return _SHAPES[shape](serve, handler.request_deserializer, handler.response_serializer)
+        serve = partial(self._serve, token, needs, _name(path), shape, handler)
+        return _SHAPES[shape](serve, None, handler.response_serializer)
 
     def _token_in(self, headers: Any) -> Token:
         if self._tokens is None:
@@ -126,7 +126,7 @@ class Gate(grpc.aio.ServerInterceptor):
         needs: Role,
         rpc: str,
         shape: str,
-        method: Callable[[Any, Context], Any],
+        handler: Any,
         request: Any,
         context: Context,
     ) -> Any:
@@ -135,10 +135,17 @@ class Gate(grpc.aio.ServerInterceptor):
         try:
             token.check_role(needs, rpc)
             with self._calls.one(token, rpc), queues.STREAMS.place() if streams else nullcontext():
-                answer = method(request, context)
+                parse = parsing.Parsed if handler.request_streaming else parsing.parsed
+                request = parse(handler.request_deserializer.__self__, request)
+                answer = getattr(handler, shape)(request, context)
                 response = await (_send(answer, context) if isasyncgen(answer) else answer)
         except Refusal as refusal:
             await abort(context, refusal)
+        except grpc.aio.AbortError as aborted:
+            # gRPC keeps it in a cycle, and its frames would keep the request until a collection.
+            raise aborted.with_traceback(None) from None
+        finally:
+            del request
         if not streams and rpc != _ALWAYS_ANSWERED:
             self._calls.latencies.note(rpc, time.perf_counter() - began)
         return response

@@ -1,0 +1,77 @@
+"""Parses a request. A large one's fields are counted first, since two bytes can become hundreds."""
+
+from collections.abc import AsyncIterable
+from contextlib import suppress
+from typing import Any, Self
+
+from google.protobuf.message import DecodeError, Message
+
+from cofio_daemon.domain import limits
+from cofio_daemon.domain.errors import invalid, too_large
+
+_VARINT, _SIZED = 0, 2
+_FIXED_BYTES = {1: 8, 5: 4}
+
+
+def parsed(proto: type[Message], data: bytes) -> Message:
+    if len(data) > 2 * limits.REQUEST_FIELDS:
+        _count_fields(proto.DESCRIPTOR, data)
+    try:
+        return proto.FromString(data)
+    except DecodeError:
+        message = f"is not a {proto.DESCRIPTOR.name}; check the stubs, and that texts are UTF-8"
+        raise invalid("request", message) from None
+
+
+class Parsed:
+    """The requests of a stream. No generator, which a cancelled read would end."""
+
+    def __init__(self, proto: type[Message], requests: AsyncIterable[bytes]) -> None:
+        self._proto = proto
+        self._requests = aiter(requests)
+
+    def __aiter__(self) -> Self:
+        return self
+
+    async def __anext__(self) -> Message:
+        return parsed(self._proto, await anext(self._requests))
+
+
+def _count_fields(message: Any, data: bytes) -> None:
+    left, parts = limits.REQUEST_FIELDS, [(message, 0, len(data))]
+    # The parser names what is malformed, and stops there too.
+    with suppress(IndexError):
+        while parts:
+            message, at, end = parts.pop()
+            fields = message.fields_by_number
+            while at < end:
+                tag, at = _varint(data, at)
+                if tag & 7 == _SIZED:
+                    size, at = _varint(data, at)
+                    if size and (field := fields.get(tag >> 3)):
+                        if field.message_type:
+                            parts.append((field.message_type, at, min(at + size, end)))
+                        elif field.is_packed:
+                            left -= size
+                    at += size
+                elif tag & 7 == _VARINT:
+                    _, at = _varint(data, at)
+                else:
+                    at += _FIXED_BYTES.get(tag & 7, 0)
+                if (left := left - 1) < 0:
+                    name = fields[tag >> 3].name if tag >> 3 in fields else "request"
+                    most = f"{limits.REQUEST_FIELDS:,} fields and items"
+                    raise too_large(name, f"takes the call over the limit of {most}; send fewer")
+
+
+def _varint(data: bytes, at: int) -> tuple[int, int]:
+    """Its value, and where it ends."""
+    if (value := data[at]) < 0x80:
+        return value, at + 1
+    value = 0
+    for place in range(10):
+        byte = data[at + place]
+        value |= (byte & 0x7F) << 7 * place
+        if byte < 0x80:
+            break
+    return value, at + place + 1
