@@ -34,6 +34,6 @@ def test_a_rows_cosine_is_that_of_its_best_passage(scene, step):
 
 def test_the_estimate_from_signs_is_close(scene):
     vectors, query, truth = scene
-    errors = vectors.estimate(query, np.arange(ROWS)) - truth
+    errors = vectors.estimate(query) - truth
     assert abs(errors.mean()) < 0.04
     assert errors.std() < 0.07

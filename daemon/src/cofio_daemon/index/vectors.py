@@ -124,11 +124,11 @@ class Vectors:
         kept = np.arange(len(places)) - places.searchsorted(places) < most
         return passages[kept], places[kept]
 
-    def estimate(self, query: Int8s, rows: Rows) -> Floats:
-        """Each row's cosine from the signs alone: many times as fast, and off by about 0.07."""
+    def estimate(self, query: Int8s) -> Floats:
+        """Every row's cosine from the signs alone: many times as fast, and off by about 0.07."""
         # The share of signs that differ is the angle over pi. Near a right angle, where almost all
         # pairs lie, its cosine is close to a straight line.
-        agreement = self._by_row(self._agreement(query)).take(rows)
+        agreement = self._by_row(self._agreement(query))
         cosines: Floats = agreement * np.float32(np.pi / self.dimensions)
         return cosines
 

@@ -32,10 +32,9 @@ def fuse(pools: Sequence[Pool], query: Query, depth: int) -> list[Match]:
 
 
 def _leading(pool: Pool, query: Query, depth: int) -> tuple[Rows, Floats, Floats]:
-    words = query.words(pool)
-    near = pool.rows[shortlist(pool, query, 0.0)]
+    words, among, near = query.words(pool), pool.rows(), shortlist(pool, query, 0.0)
     by_meaning = near[best(cosines_of(pool.index, query, near), depth)]
-    rows = np.union1d(by_meaning, pool.rows[best(words[pool.rows], depth)])
+    rows = np.union1d(by_meaning, among[best(words[among], depth)])
     return rows, cosines_of(pool.index, query, rows), words[rows]
 
 

@@ -26,14 +26,17 @@ class Pool:
 
     index: OwnerIndex
     mask: Mask
-    rows: Rows
+    size: int
     found: signals.Occurrences
 
     @classmethod
     def of(cls, index: OwnerIndex, mask: Mask, plan: Plan) -> "Pool":
         found = {term: index.postings.find(term, mask) for term in plan.terms}
         present = {term: postings for term, postings in found.items() if len(postings[0])}
-        return cls(index, mask, np.flatnonzero(mask), present)
+        return cls(index, mask, int(np.count_nonzero(mask)), present)
+
+    def rows(self) -> Rows:
+        return np.flatnonzero(self.mask)
 
 
 class Query:
@@ -44,8 +47,8 @@ class Query:
     ) -> None:
         self.plan = plan
         self.now = now
-        self.searched = sum(len(pool.rows) for pool in pools)
-        length = sum(float(pool.index.traits.length.values.take(pool.rows).sum()) for pool in pools)
+        self.searched = sum(pool.size for pool in pools)
+        length = sum(float(pool.index.traits.length.values[pool.mask].sum()) for pool in pools)
         self.average_length = max(length / max(self.searched, 1), 1)
         self.idf = {
             term: self._idf(sum(len(pool.found[term][0]) for pool in pools if term in pool.found))

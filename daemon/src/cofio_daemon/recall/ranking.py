@@ -11,6 +11,7 @@ from cofio_daemon.domain.memory import Memory
 from cofio_daemon.graph.nodes import Node
 from cofio_daemon.index.arrays import Codes, Floats, Mask, Rows, best
 from cofio_daemon.index.owner import OwnerIndex
+from cofio_daemon.index.traits import Traits
 from cofio_daemon.recall import signals, weights
 from cofio_daemon.recall.plan import Intent
 from cofio_daemon.recall.query import Pool, Query
@@ -53,17 +54,17 @@ class Match:
 
 def rank(pool: Pool, query: Query, count: int, grouping: Grouping | None) -> list[Match]:
     """About `count` of the pool's rows, scored, in no order."""
-    rows = pool.rows
-    words, bonuses = query.words(pool).take(rows), _bonuses(pool, query)
+    # These are for every row of the index: picking out the pool's would cost more than it saves.
+    words, bonuses = query.words(pool), _bonuses(pool, query)
     cheap = sum(bonuses.values(), words)
-    groups = None if grouping is None else _groups(pool, grouping)
-    kept = shortlist(pool, query, cheap, groups)
-    cosines = cosines_of(pool.index, query, rows[kept])
-    leading = _leaders(cosines + cheap[kept], count, None if groups is None else groups[kept])
-    chosen = kept[leading]
+    groups = None if grouping is None else _groups(pool.index.traits, grouping)
+    rows = shortlist(pool, query, cheap, groups)
+    cosines = cosines_of(pool.index, query, rows)
+    leading = _leaders(cosines + cheap[rows], count, None if groups is None else groups[rows])
+    chosen = rows[leading]
     known = {"words": WEIGHTS.words * words[chosen]}
     known |= {name: bonus[chosen] for name, bonus in bonuses.items()}
-    return _second_stage(pool, query, rows[chosen], cosines[leading], known)
+    return _second_stage(pool, query, chosen, cosines[leading], known)
 
 
 def score_rows(pool: Pool, query: Query, rows: Rows) -> list[Match]:
@@ -84,14 +85,17 @@ def spread_over_documents(ranked: Sequence[Match]) -> None:
 
 
 def shortlist(pool: Pool, query: Query, cheap: Floats | float, groups: Rows | None = None) -> Rows:
-    """The places in the pool whose cosines are worth working out exactly."""
-    vectors, rows = pool.index.vectors, pool.rows
+    """The pool's rows whose cosines are worth working out exactly, ascending."""
+    vectors = pool.index.vectors
     if query.vector is None or vectors is None:
-        return np.arange(len(rows))
-    if len(rows) <= weights.RESCORED or len(vectors) <= weights.EXACT_UP_TO:
-        return np.arange(len(rows))
-    rough = query.scaled(vectors.estimate(query.vector, rows)) + cheap
-    return _leaders(rough, weights.RESCORED, groups, weights.RESCORED // 10)
+        return pool.rows()
+    if pool.size <= weights.RESCORED or len(vectors) <= weights.EXACT_UP_TO:
+        return pool.rows()
+    rough = query.scaled(vectors.estimate(query.vector))
+    rough += cheap
+    rough[~pool.mask] = -np.inf
+    rows = _leaders(rough, weights.RESCORED, groups, weights.RESCORED // 10)
+    return rows[pool.mask[rows]]
 
 
 def cosines_of(index: OwnerIndex, query: Query, rows: Rows) -> Floats:
@@ -116,18 +120,18 @@ def matches_of(
 
 
 def _bonuses(pool: Pool, query: Query) -> dict[str, Floats]:
-    traits, rows, plan = pool.index.traits, pool.rows, query.plan
+    traits, plan = pool.index.traits, query.plan
     earned: dict[str, Mask | Floats] = {}
     if query.speaker:
-        earned["speaker"] = signals.speaker(traits, pool.found, query.speaker, rows)
+        earned["speaker"] = signals.speaker(traits, pool.found, query.speaker)
     elif plan.side is not None:
-        earned["side"] = signals.side(traits, plan.side, rows)
+        earned["side"] = signals.side(traits, plan.side)
     if plan.days:
-        earned["period"] = signals.period(traits, plan, rows)
+        earned["period"] = signals.period(traits, plan)
     if plan.intent is Intent.WHEN:
-        earned["says_when"] = traits.timed.values[rows]
+        earned["says_when"] = traits.timed.values
     if plan.wants_latest or plan.only_dates:
-        earned["recency"] = signals.recency(traits.occurred.values[rows], query.now)
+        earned["recency"] = signals.recency(traits.occurred.values, query.now)
     return {name: np.float32(getattr(WEIGHTS, name)) * signal for name, signal in earned.items()}
 
 
@@ -175,10 +179,10 @@ def _embedded(index: OwnerIndex, query: Query, rows: Rows) -> Mask:
     return index.vectors.count.values[rows] > 0
 
 
-def _groups(pool: Pool, grouping: Grouping) -> Rows | None:
-    traits, codes = pool.index.traits, Codes[Hashable]()
+def _groups(traits: Traits, grouping: Grouping) -> Rows | None:
+    codes = Codes[Hashable]()
     by_facet = [0 if facet is None else codes[grouping(facet.kind)] for facet in traits.facets]
-    return np.take(by_facet, traits.facet.values[pool.rows]) if len(codes) > 1 else None
+    return np.take(by_facet, traits.facet.values) if len(codes) > 1 else None
 
 
 def _leaders(scores: Floats, count: int, groups: Rows | None, each: int = _OF_EACH_GROUP) -> Rows:

@@ -202,7 +202,7 @@ def _pools(view: View, where: Filter, plan: Plan) -> list[Pool]:
     masks = view.masks(where, searched)
     if plan.only_dates:
         for index, mask in masks:
-            dated = signals.period(index.traits, plan, np.arange(len(mask)))
+            dated = signals.period(index.traits, plan)
             mask &= (
                 dated if plan.counts_from_now else dated | index.postings.having(plan.terms, mask)
             )

@@ -93,5 +93,5 @@ def _preferences_searched(search: Search) -> int:
     for pool in search.pools:
         traits = pool.index.traits
         ours = [facet is not None and group_of(facet.kind).preferences for facet in traits.facets]
-        count += int(np.take(ours, traits.facet.values[pool.rows]).sum())
+        count += int(np.count_nonzero(np.take(ours, traits.facet.values) & pool.mask))
     return count

@@ -133,7 +133,7 @@ def _passed_on(rows: Rows, neighbours: Rows, matches: Floats) -> Floats:
     return passed
 
 
-def speaker(traits: Traits, found: Occurrences, name: Collection[str], rows: Rows) -> Mask:
+def speaker(traits: Traits, found: Occurrences, name: Collection[str]) -> Mask:
     """Whether the person with this name said it, or it is no message and names them."""
     theirs = np.zeros(len(traits.voices), bool)
     theirs[[code for term in name for code in traits.voices_by_term.get(term, ())]] = True
@@ -143,16 +143,16 @@ def speaker(traits: Traits, found: Occurrences, name: Collection[str], rows: Row
         if term in found:
             naming = found[term][0]
             by_row[naming[no_message.take(traits.voice.values[naming])]] = True
-    return by_row.take(rows)
+    return by_row
 
 
-def side(traits: Traits, role: Role, rows: Rows) -> Mask:
+def side(traits: Traits, role: Role) -> Mask:
     """Whether it comes from this side of a chat. What is no message is on both."""
     theirs = np.array([voice.role in (role, None) for voice in traits.voices])
-    return theirs.take(traits.voice.values[rows])
+    return theirs.take(traits.voice.values)
 
 
-def period(traits: Traits, plan: Plan, rows: Rows) -> Mask:
+def period(traits: Traits, plan: Plan) -> Mask:
     """Whether it happened in a period that the query names, or speaks of one."""
     occurred = traits.occurred.values
     within = np.zeros(len(occurred), bool)
@@ -163,13 +163,13 @@ def period(traits: Traits, plan: Plan, rows: Rows) -> Mask:
         within[speaking[(first <= last_day) & (last >= first_day) & (last - first <= longest)]] = (
             True
         )
-    return within[rows]
+    return within
 
 
 def recency(occurred: NDArray[np.int64], now: int) -> Floats:
     """1 for what is new, and half for what is one half-life old. It never reaches 0."""
-    age_days = np.abs(now - occurred) / _MICROS_PER_DAY
-    return (1 / (1 + age_days / weights.RECENCY_HALF_LIFE_DAYS)).astype(np.float32)
+    half_life = np.float32(weights.RECENCY_HALF_LIFE_DAYS * _MICROS_PER_DAY)
+    return half_life / (half_life + np.abs((now - occurred).astype(np.float32)))
 
 
 def importance(values: Floats) -> Floats:
