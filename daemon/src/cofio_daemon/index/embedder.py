@@ -6,12 +6,12 @@ Queries go first, then single saves, then batches, then folders, then the backlo
 import threading
 import time
 from collections import defaultdict, deque
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, wait
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from enum import IntEnum
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -25,9 +25,9 @@ from cofio_daemon.index.owner import OwnerIndex
 from cofio_daemon.index.traits import Facet
 from cofio_daemon.index.vectors import Vectors
 from cofio_daemon.store.allocators import give_back_after
-from cofio_daemon.store.columnar import Batch
 from cofio_daemon.store.columns import Int8s
 from cofio_daemon.store.digests import text_hash
+from cofio_daemon.store.reading import Reading
 from cofio_daemon.store.store import Store
 from cofio_daemon.store.tables import VECTORS, StoredPassage
 
@@ -90,18 +90,15 @@ class Embedder:
     def is_working_on(self, index: OwnerIndex) -> bool:
         return index in self._jobs
 
-    def adopt(self, index: OwnerIndex) -> None:
+    def adopt(self, index: OwnerIndex, vectors: Vectors | None = None) -> None:
         """Gives an index its stored vectors once there is an encoder, and queues those it lacks."""
         encoder = self.loader.encoder
         if encoder is None or index.vectors is not None:
             return
-        vectors = Vectors(encoder.dimensions, encoder.unrelated_cosine)
-        if index.rows:
-            stored = self._store.batches(VECTORS, owner=index.owner, model=encoder.fingerprint)
-            # It holds the tables, and after an error no other thread could let go of them.
-            with closing(cast(Generator[Any, None, None], stored)):
-                vectors.load(map(Batch, stored), index.traits.text_key.values)
-            give_back_after(len(vectors))
+        if vectors is None:
+            with self._store.reading() as read:
+                stored = read(VECTORS, owner=index.owner, model=encoder.fingerprint)
+                vectors = vectors_of(index, stored, encoder)
         with index.lock:
             vectors.reserve(len(index.rows))
             index.vectors = vectors
@@ -260,6 +257,14 @@ class Embedder:
             if to is not None and index.vectors is to and _lacks_vector(index, row):
                 to.attach(row, passages)
                 self._store.note(VECTORS, stored_passages(index.at(row), model, passages))
+
+
+def vectors_of(index: OwnerIndex, stored: Reading[StoredPassage], encoder: "Encoder") -> Vectors:
+    vectors = Vectors(encoder.dimensions, encoder.unrelated_cosine)
+    if index.rows:
+        vectors.load(stored.batches(), index.traits.text_key.values)
+        give_back_after(len(vectors))
+    return vectors
 
 
 def stored_passages(memory: Memory, model: str, passages: Iterable[Passage]) -> list[StoredPassage]:

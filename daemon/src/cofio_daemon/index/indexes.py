@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from operator import attrgetter
 
-from cofio_daemon.index.embedder import Embedder
+from cofio_daemon.index.embedder import Embedder, vectors_of
 from cofio_daemon.index.owner import OwnerIndex
+from cofio_daemon.index.vectors import Vectors
 from cofio_daemon.store.allocators import give_back_after
 from cofio_daemon.store.store import Store
-from cofio_daemon.store.tables import DEFINITIONS, HISTORY, LINKS, MEMORIES, USAGE
+from cofio_daemon.store.tables import DEFINITIONS, HISTORY, LINKS, MEMORIES, USAGE, VECTORS
 
 
 class _Slot:
@@ -86,21 +87,29 @@ class Indexes:
 
     def _load(self, owner: str, slot: _Slot) -> OwnerIndex:
         with slot.loading:
+            vectors = None
             if slot.index is None:
-                slot.index = self._read(owner)
-            self._embedder.adopt(slot.index)
+                slot.index, vectors = self._read(owner)
+            self._embedder.adopt(slot.index, vectors)
             return slot.index
 
-    def _read(self, owner: str) -> OwnerIndex:
-        store = self._store
-        memories = store.columns(MEMORIES, "sequence", owner=owner)
-        links = store.columns(LINKS, "created_at", owner=owner)
-        usage = store.columns(USAGE, "last_recalled_at", owner=owner) if memories else None
-        index = OwnerIndex(owner, memories, links, usage)
-        index.apply((), store.read(HISTORY, owner=owner) if memories else (), ())
-        index.apply_beside((), store.read(DEFINITIONS, owner=owner))
-        give_back_after(len(index.rows))
-        return index
+    def _read(self, owner: str) -> tuple[OwnerIndex, Vectors | None]:
+        encoder = self._embedder.loader.encoder
+        with self._store.reading() as read:
+            memories, links, usage, history, definitions = (
+                read(table, owner=owner) for table in (MEMORIES, LINKS, USAGE, HISTORY, DEFINITIONS)
+            )
+            passages = encoder and read(VECTORS, owner=owner, model=encoder.fingerprint)
+            index = OwnerIndex(
+                owner,
+                memories.columns("sequence"),
+                links.columns("created_at"),
+                usage.columns("last_recalled_at"),
+            )
+            index.apply((), history.rows(), ())
+            index.apply_beside((), definitions.rows())
+            give_back_after(len(index.rows))
+            return index, vectors_of(index, passages, encoder) if encoder and passages else None
 
     def _after_embedding(self, index: OwnerIndex) -> None:
         """It has grown since its last call, at whose end it could not leave."""

@@ -1,4 +1,4 @@
-"""The LanceDB tables: the store of record. One thread at a time may use them.
+"""The LanceDB tables: the store of record. While one changes, nothing else may use them.
 
 docs/storage.md lists the library's traps, and the comments here mark where each is handled.
 """

@@ -2,7 +2,8 @@
 
 import threading
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
@@ -19,10 +20,10 @@ from cofio_daemon.domain.kinds import KINDS
 from cofio_daemon.settings import Settings
 from cofio_daemon.store.change import Change
 from cofio_daemon.store.chores import Chores
-from cofio_daemon.store.columnar import Columns
 from cofio_daemon.store.journal import Answered
 from cofio_daemon.store.opening import REDO, open_store
 from cofio_daemon.store.place import REPAIRING, STORE_FOLDER, Disk
+from cofio_daemon.store.reading import Reading
 from cofio_daemon.store.scanning import Scanner
 from cofio_daemon.store.tables import MEMORIES, RECALLS, TABLES, VECTORS, Row, Table
 
@@ -100,27 +101,14 @@ class Store:
 
     def read(self, table: Table[Row], **equal: str) -> list[Row]:
         """The rows whose columns have these values, flushed or not, in no order."""
-        rows = (row for batch in self.batches(table, **equal) for row in table.from_arrow(batch))
-        return list({table.key_of(row): row for row in rows}.values())
-
-    def columns(self, table: Table[Row], order_by: str, **equal: str) -> Columns[Row] | None:
-        """The same rows, left in columns. None if there are none."""
-        batches = [table.up_to_date(batch) for batch in self.batches(table, **equal) if len(batch)]
-        return Columns(table, batches, order_by) if batches else None
-
-    def batches(self, table: Table[Any], **equal: str) -> Iterator[pa.RecordBatch]:
-        """The same rows in columns. Only an append-only table's keys may repeat.
-
-        Flushes wait until the last batch has been taken, so take them all, and on one thread.
-        """
         with self._lance_turn:
-            with self._waiting_lock:
-                gone, waiting = set(self._waiting.erased), list(self._waiting.rows(table).values())
-            newer = [row for row in waiting if all(getattr(row, n) == equal[n] for n in equal)]
-            for batch in self._lance.read(table, equal):
-                yield _without(batch, table, gone, newer)
-        if newer:
-            yield from table.to_arrow(newer).to_batches()
+            return Reading(table, self._batches(table, equal)).rows()
+
+    @contextmanager
+    def reading(self) -> Iterator[Callable[..., Reading[Any]]]:
+        """For several reads like that one, side by side. Flushes wait until the block ends."""
+        with self._lance_turn, ThreadPoolExecutor(len(TABLES), "cofio-reader") as pool:
+            yield lambda table, **equal: Reading(table, self._batches(table, equal), pool)
 
     def count_by_owner(self) -> Counter[str]:
         with self._lance_turn:
@@ -232,6 +220,15 @@ class Store:
             self.flush()
             if self.journal.purge_owed:
                 self.purge()
+
+    def _batches(self, table: Table[Any], equal: dict[str, str]) -> Iterator[pa.RecordBatch]:
+        with self._waiting_lock:
+            gone, waiting = set(self._waiting.erased), list(self._waiting.rows(table).values())
+        newer = [row for row in waiting if all(getattr(row, n) == equal[n] for n in equal)]
+        for batch in self._lance.read(table, equal):
+            yield _without(batch, table, gone, newer)
+        if newer:
+            yield from table.to_arrow(newer).to_batches()
 
     def _apply(self, change: Change, revision: int | None) -> None:
         """`revision` is None if the journal has no part in it."""
