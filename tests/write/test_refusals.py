@@ -2,9 +2,13 @@
 
 from functools import reduce
 
+import grpc
 import pytest
 
 import cofio
+from cofio.v1 import memory_pb2, memory_pb2_grpc
+from cofio_daemon.domain.errors import Refusal
+from cofio_daemon.rpc.parsing import parsed
 
 KIB = 1024
 
@@ -74,6 +78,28 @@ def test_a_call_may_have_half_a_million_fields(memory):
     items = [{"text": "a", "scopes": ["ab"] * 501}] * 1000
     assert refusal(memory, lambda: memory.add_many(items), "500,000")[0] == "scopes"
     assert refusal(memory, lambda: memory.add_many(items[:900]), "limit of 32")
+    assert refusal(memory, lambda: memory.add("a", scopes=["ab"] * 300_000), "any list")
+
+
+def test_a_field_that_the_daemon_does_not_know_is_refused(memory, daemon):
+    kept = memory.add("The gate sticks").memory
+    request = memory_pb2.ForgetRequest(caller={"user_id": kept.user_id}, all=True)
+    request.caller.MergeFromString(b"\xf8\x07\x01")  # Field 127, set to 1.
+    with grpc.insecure_channel(daemon.address) as channel, pytest.raises(grpc.RpcError) as raised:
+        memory_pb2_grpc.MemoryServiceStub(channel).Forget(request)
+    assert "newer than this daemon" in raised.value.details()
+    assert memory.get(kept) == kept
+
+
+def test_a_large_call_that_is_cut_off_is_refused_before_it_is_parsed():
+    """The parser would first make all that it has room for, at a hundred times the size."""
+
+    class Unparsed:
+        DESCRIPTOR = memory_pb2.AddMemoryRequest.DESCRIPTOR
+
+    whole = memory_pb2.AddMemoryRequest(memory={"links": [{}] * 600_000}).SerializeToString()
+    with pytest.raises(Refusal, match="is no AddMemoryRequest"):
+        parsed(Unparsed, whole + b"\x80")
 
 
 @pytest.mark.parametrize("verb", ["search", "recall"])

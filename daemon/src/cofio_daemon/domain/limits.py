@@ -33,7 +33,7 @@ MARKS = 100_000
 
 
 def check_bytes(field: str, text: str, limit: int, fix: str) -> None:
-    size = len(text.encode())
+    size = len(text if text.isascii() else text.encode())
     if size > limit:
         shown = f"{limit // MIB} MiB" if limit >= MIB else f"{limit // KIB} KiB"
         raise too_large(field, f"{size:,} bytes is over the limit of {shown} of UTF-8; {fix}")

@@ -1,26 +1,33 @@
 """Parses a request. A large one's fields are counted first, since two bytes can become hundreds."""
 
 from collections.abc import AsyncIterable
-from contextlib import suppress
 from typing import Any, Self
 
 from google.protobuf.message import DecodeError, Message
 
 from cofio_daemon.domain import limits
-from cofio_daemon.domain.errors import invalid, too_large
+from cofio_daemon.domain.errors import Reason, Refusal, invalid, too_large
 
 _VARINT, _SIZED = 0, 2
 _FIXED_BYTES = {1: 8, 5: 4}
+# The longest list that any call may have, and room for the fields beside it.
+_FIELDS_OF_ONE_MESSAGE = limits.MARKS + 100
 
 
 def parsed(proto: type[Message], data: bytes) -> Message:
-    if len(data) > 2 * limits.REQUEST_FIELDS:
-        _count_fields(proto.DESCRIPTOR, data)
     try:
-        return proto.FromString(data)
-    except DecodeError:
-        message = f"is not a {proto.DESCRIPTOR.name}; check the stubs, and that texts are UTF-8"
+        if len(data) > 2 * limits.REQUEST_FIELDS:
+            _count_fields(proto.DESCRIPTOR, data)
+        request = proto.FromString(data)
+    except (DecodeError, IndexError):
+        message = f"is no {proto.DESCRIPTOR.name}; check the stubs, and that texts are UTF-8"
         raise invalid("request", message) from None
+    # A field that was passed over may be a filter, without which the call would erase too much.
+    request.DiscardUnknownFields()
+    if (size := request.ByteSize()) != len(data) and size != proto.FromString(data).ByteSize():
+        message = "has a field that is newer than this daemon; upgrade it, and run `cofio restart`"
+        raise Refusal(Reason.UNKNOWN_FIELD, message, "request")
+    return request
 
 
 class Parsed:
@@ -38,30 +45,31 @@ class Parsed:
 
 
 def _count_fields(message: Any, data: bytes) -> None:
+    """Raises IndexError where the data is cut off."""
     left, parts = limits.REQUEST_FIELDS, [(message, 0, len(data))]
-    # The parser names what is malformed, and stops there too.
-    with suppress(IndexError):
-        while parts:
-            message, at, end = parts.pop()
-            fields = message.fields_by_number
-            while at < end:
-                tag, at = _varint(data, at)
-                if tag & 7 == _SIZED:
-                    size, at = _varint(data, at)
-                    if size and (field := fields.get(tag >> 3)):
-                        if field.message_type:
-                            parts.append((field.message_type, at, min(at + size, end)))
-                        elif field.is_packed:
-                            left -= size
-                    at += size
-                elif tag & 7 == _VARINT:
-                    _, at = _varint(data, at)
-                else:
-                    at += _FIXED_BYTES.get(tag & 7, 0)
-                if (left := left - 1) < 0:
-                    name = fields[tag >> 3].name if tag >> 3 in fields else "request"
-                    most = f"{limits.REQUEST_FIELDS:,} fields and items"
-                    raise too_large(name, f"takes the call over the limit of {most}; send fewer")
+    while parts:
+        message, at, end = parts.pop()
+        fields, least = message.fields_by_number, max(left - _FIELDS_OF_ONE_MESSAGE, 0)
+        while at < end:
+            tag, at = _varint(data, at)
+            if tag & 7 == _SIZED:
+                size, at = _varint(data, at)
+                if size and (field := fields.get(tag >> 3)):
+                    if field.message_type:
+                        parts.append((field.message_type, at, min(at + size, end)))
+                    elif field.is_packed:
+                        left -= size
+                at += size
+            elif tag & 7 == _VARINT:
+                _, at = _varint(data, at)
+            else:
+                at += _FIXED_BYTES.get(tag & 7, 0)
+            if (left := left - 1) < least:
+                name = fields[tag >> 3].name if tag >> 3 in fields else "request"
+                if least:
+                    raise too_large(name, f"is over the limit of any list, {limits.MARKS:,} items")
+                most = f"{limits.REQUEST_FIELDS:,} fields and items"
+                raise too_large(name, f"takes the call over the limit of {most}; send fewer")
 
 
 def _varint(data: bytes, at: int) -> tuple[int, int]:
