@@ -5,7 +5,9 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from datetime import timedelta
 from itertools import count
+from operator import attrgetter
 from typing import NamedTuple
 
 import cofio
@@ -67,10 +69,18 @@ class Writer:
     def check_meaning(self, daemon):
         with daemon.connect(user_id=self.user_id) as client:
             wait_for(lambda: not client.search("anything").degraded)
-            for topic, question in TOPICS.items():
-                owed = {texts[-1] for texts in self.owed.values() if texts[-1].startswith(topic)}
-                hits = client.search(question, k=len(owed) or 1, min_relevance=0)
-                assert owed <= {hit.memory.text for hit in hits}
+            memories = sorted((r.memory for r in client.export()), key=attrgetter("occurred_at"))
+            # A period at a time, since a search gives at most 200 hits.
+            for start in range(0, len(memories), 100):
+                since = memories[start].occurred_at
+                until = memories[start:][:100][-1].occurred_at + timedelta(microseconds=1)
+                within = [m.text for m in memories if since <= m.occurred_at < until]
+                for topic, question in TOPICS.items():
+                    owed = {text for text in within if text.startswith(topic)}
+                    hits = client.search(
+                        question, k=len(owed) or 1, min_relevance=0, since=since, until=until
+                    )
+                    assert owed <= {hit.memory.text for hit in hits}
 
     def _finish(self, client):
         write = self.unanswered

@@ -96,6 +96,9 @@ def is_steep(growth):
 def _follow(parser, growth):
     while growth.seconds < _LONG and growth.size < parser.limit:
         growth = _growth(parser, growth.shape, min(4 * growth.size, parser.limit))
+    # Outgrowing a cache or the allocator's pool is steep once. A quadratic stays steep.
+    if is_steep(growth) and growth.seconds < _ENDLESS and 4 * growth.size <= parser.limit:
+        growth = _growth(parser, growth.shape, 4 * growth.size)
     if is_steep(growth) and growth.seconds < _ENDLESS:
         return min(growth, *(_growth(parser, growth.shape, growth.size) for _ in range(2)))
     return growth
