@@ -118,6 +118,7 @@ def test_a_round_trip_into_an_empty_home_keeps_everything(full, own_daemon):
     )
     assert {each["sort"] for each in records_in(data, "definition")} == set(Sort)
     assert sum(link["id"].endswith(WIKILINK_MARK) for link in links) == 1
+    assert ["2021-01-01T00:00:00Z"] in [each["restated"] for each in memories]
     user_id = records_in(data, "header")[0]["user_id"]
 
     def shown(client):

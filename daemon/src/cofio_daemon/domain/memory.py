@@ -101,8 +101,8 @@ class Memory(NamedTuple):
     status: Status = Status.ACTIVE
     evidence_type: EvidenceType = EvidenceType.EXPLICIT_STATEMENT
     valid_until: datetime | None = None
-    #: The last few later dates at which it was said again, in microseconds. It held then too.
-    restated: tuple[int, ...] = ()
+    #: The last few later dates at which it was said again. It held then too.
+    restated: tuple[datetime, ...] = ()
     expires_at: datetime | None = None
     project: str | None = None
     key: str | None = None

@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 from typing import Any
 
-from cofio_daemon.domain.clock import from_micros, to_micros
 from cofio_daemon.domain.definitions import Definition, Sort
 from cofio_daemon.domain.errors import invalid
 from cofio_daemon.domain.memory import Memory
@@ -21,7 +21,7 @@ def register(
     model = Definition.of(tx.caller.user_id, Sort.MODEL, check_identifier("name", name), {})
     catalog = tx.stored[tx.caller.user_id]
     old = catalog.definitions.get(model.id, model).body
-    body = {"registered_at": to_micros(tx.now)} | {
+    body = {"registered_at": tx.now.isoformat()} | {
         field: check_identifier(field, value) if value else old.get(field)
         for field, value in {"base_model": base_model, "model_type": model_type}.items()
     }
@@ -40,7 +40,8 @@ def registered(view: View) -> list[dict[str, Any]]:
     models = (entry for entry in catalog.definitions.values() if entry.sort is Sort.MODEL)
     return [
         body
-        | {"name": name, "known": counts[name], "registered_at": from_micros(body["registered_at"])}
+        | {"name": name, "known": counts[name]}
+        | {"registered_at": datetime.fromisoformat(body["registered_at"])}
         for *_, name, body in sorted(models, key=lambda model: model.name)
     ]
 

@@ -92,6 +92,11 @@ _COLUMNS: dict[Any, Column] = {
     bytes: Column(pa.binary()),
     Int8s: Column(pa.list_(pa.int8()), lambda data: np.frombuffer(data, np.int8)),
     datetime: Column(pa.timestamp("us", "UTC"), to_micros, from_micros),
+    tuple[datetime, ...]: Column(
+        pa.list_(pa.int64()),
+        lambda times: list(map(to_micros, times)),
+        lambda micros: tuple(map(from_micros, micros)),
+    ),
     Any: Column(pa.string(), _dump_json, json.loads),
     Source: Column(pa.string(), _dump_source, _SOURCE.validate_json),
     **dict.fromkeys(_DETAIL_NAMES, Column(pa.string(), _dump_details, _load_details)),
@@ -101,7 +106,7 @@ _COLUMNS: dict[Any, Column] = {
 def column_for(annotation: Any) -> Column:
     if isinstance(annotation, UnionType):
         return column_for(next(arm for arm in get_args(annotation) if arm is not NoneType))
-    if get_origin(annotation) is tuple:
+    if get_origin(annotation) is tuple and annotation not in _COLUMNS:
         return Column(pa.list_(_COLUMNS[get_args(annotation)[0]].arrow_type), load=tuple)
     if isinstance(annotation, type) and issubclass(annotation, StrEnum):
         return Column(pa.string(), str, annotation)

@@ -23,13 +23,13 @@ Row = TypeVar("Row", bound=tuple[Any, ...])
 DETAIL_NAMES = {arm: arm.__name__.removesuffix("Details").lower() for arm in get_args(Details)}
 _DETAILS = {name: TypeAdapter(arm) for arm, name in DETAIL_NAMES.items()}
 
+_TIME = TypeAdapter(datetime)
 _FIRST, _LAST = datetime(2, 1, 1, tzinfo=UTC), datetime(9995, 1, 1, tzinfo=UTC)
 #: Any other whole number is a count.
 _RANGES = {
     "version": (1, 2**30),
     "utc_offset": (-86_399, 86_399),
     **dict.fromkeys(("sequence", "through"), (0, to_micros(_LAST))),
-    "restated": (to_micros(_FIRST), to_micros(_LAST)),
 }
 # JSON allows these as they are, but some readers end a line at them, and a terminal obeys them.
 _UNRULY = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
@@ -68,6 +68,11 @@ def load(row_type: type[Row], values: dict[str, Any], owner: str) -> Row:
     return row_type(**made)
 
 
+def load_time(name: str, value: Any) -> datetime:
+    moment: datetime = _load(name, _TIME, value)
+    return moment
+
+
 @cache
 def _adapters(row_type: type) -> dict[str, TypeAdapter[Any] | None]:
     """None for a field that is free-form."""
@@ -78,7 +83,8 @@ def _adapters(row_type: type) -> dict[str, TypeAdapter[Any] | None]:
 def _dump(name: str, adapter: TypeAdapter[Any] | None, value: Any) -> Any:
     if name == "details":
         sort = DETAIL_NAMES[type(value)]
-        return {sort: _DETAILS[sort].dump_python(value, mode="json")}
+        # That is worked out from the clock whenever a goal is shown.
+        return {sort: _DETAILS[sort].dump_python(value, mode="json", exclude={"overdue"})}
     return value if adapter is None else adapter.dump_python(value, mode="json")
 
 

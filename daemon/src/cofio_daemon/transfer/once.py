@@ -1,6 +1,5 @@
 """Saves a memory unless an earlier import has. Saying a thing again is news; a file is not."""
 
-from cofio_daemon.domain.clock import to_micros
 from cofio_daemon.domain.kinds import KINDS
 from cofio_daemon.domain.links import LinkType
 from cofio_daemon.domain.memory import Memory, Status
@@ -73,7 +72,7 @@ def _stored_as(tx: Transaction, new: Memory, dated: bool) -> Memory | None:
         of_kind = stored.kind == new.kind or (new.key is not None and dated)
         alike = of_kind and (stored.reach, stored.actor_id) == (new.reach, new.actor_id)
         if alike and same_text_form(stored.text) == text and related(stored.scopes, new.scopes):
-            said_then = moment == stored.occurred_at or to_micros(moment) in stored.restated
+            said_then = moment == stored.occurred_at or moment in stored.restated
             if not dated or said_then:
                 return stored
             if stored.is_put_away(tx.now) and held_at(stored, moment):

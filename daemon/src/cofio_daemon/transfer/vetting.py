@@ -20,7 +20,7 @@ from cofio_daemon.domain.memory import Memory, Visibility
 from cofio_daemon.kinds import concepts, decisions, procedures, skills, strategies
 from cofio_daemon.text.free_form import read_json
 from cofio_daemon.text.secrets import REDACTED, redact
-from cofio_daemon.transfer.lines import DETAIL_NAMES
+from cofio_daemon.transfer.lines import DETAIL_NAMES, load_time
 from cofio_daemon.write.check import CHECKED_FIELDS, Checker, check_identifier
 
 _FREE_FORM = {name for name, hint in get_type_hints(Memory).items() if hint is Any}
@@ -40,14 +40,12 @@ _DESCRIBERS: dict[type, Callable[[Any], str]] = {
     StrategyDetails: strategies.text_of,
 }
 
-_LAST_MICROS = 2**57
-
 BODIES: dict[Sort, dict[str, Any]] = {
     Sort.SUBJECT: {"description": str, "priority": int},
     Sort.CONCEPT: {"keyword": str, "subject": str, "many": bool, "description": str},
     Sort.ENTITY_TYPE: {"parent": str | None, "terms": list},
     Sort.PREDICATE: {"single_valued": bool},
-    Sort.MODEL: {"base_model": str | None, "model_type": str | None, "registered_at": int},
+    Sort.MODEL: {"base_model": str | None, "model_type": str | None, "registered_at": str},
 }
 
 
@@ -87,12 +85,13 @@ def vet_definition(definition: Definition) -> Definition:
     def clean(field: str, value: Any) -> Any:
         if field == "description":
             return redact(limits.check_name(field, value, limits.PATH_CHARS))[0]
+        if field == "registered_at":
+            return load_time(field, value).isoformat()
         if isinstance(value, list):
             limits.check_count(field, value, limits.BATCH_ITEMS)
             return [check_identifier(field, str(item)) for item in value]
         return check_identifier(field, value) if isinstance(value, str) else value
 
-    limits.check_range("registered_at", body.get("registered_at", 0), 0, _LAST_MICROS)
     checked = {field: clean(field, value) for field, value in body.items()}
     return Definition.of(owner, sort, check_identifier("name", name), checked)
 

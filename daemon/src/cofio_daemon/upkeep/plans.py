@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from cofio_daemon.domain.clock import from_micros
 from cofio_daemon.domain.filters import Filter
 from cofio_daemon.domain.links import Link
 from cofio_daemon.domain.memory import Memory, Usage
@@ -110,9 +109,7 @@ class Survey:
 
 def last_said(memory: Memory) -> datetime:
     """When it was stored, changed or saved again."""
-    if not memory.restated:
-        return memory.updated_at
-    return max(memory.updated_at, from_micros(memory.restated[-1]))
+    return max((memory.updated_at, *memory.restated))
 
 
 def counted(number: float, noun: str) -> str:

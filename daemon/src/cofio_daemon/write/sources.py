@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 
-from cofio_daemon.domain.clock import to_micros
 from cofio_daemon.domain.links import Link, LinkType
 from cofio_daemon.domain.memory import Memory
 from cofio_daemon.write import lists
@@ -92,8 +91,8 @@ def value_at(tx: Transaction, memory: Memory, version: int) -> set[int]:
     if (taught := versions.get(version)) is None:
         return set()
     # A value that another interrupted goes on from a date at which it was said again.
-    starts = {to_micros(taught.occurred_at), *taught.restated}
-    alike = [each for _, each in sorted(versions.items()) if to_micros(each.occurred_at) in starts]
+    starts = {taught.occurred_at, *taught.restated}
+    alike = [each for _, each in sorted(versions.items()) if each.occurred_at in starts]
     values: list[list[Memory]] = [[]]
     for each in alike:
         values[-1].append(each)

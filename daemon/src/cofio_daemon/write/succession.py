@@ -2,9 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from math import inf
 
-from cofio_daemon.domain.clock import from_micros, to_micros
 from cofio_daemon.domain.errors import invalid
 from cofio_daemon.domain.events import EventType
 from cofio_daemon.domain.links import Link, LinkType
@@ -34,19 +32,18 @@ def held_at(memory: Memory, moment: datetime) -> bool:
 
 def restate(tx: Transaction, stored: Memory, moment: datetime) -> Memory:
     """Notes that it held at this date too, in case something dated before that arrives later."""
-    if moment <= stored.occurred_at or to_micros(moment) in stored.restated:
+    if moment <= stored.occurred_at or moment in stored.restated:
         return stored
-    dates = sorted([*stored.restated, to_micros(moment)])[-_MOST_RESTATED:]
+    dates = sorted([*stored.restated, moment])[-_MOST_RESTATED:]
     return tx.put(stored._replace(restated=tuple(dates)), event=None)
 
 
 def resumed_after(memory: Memory, moment: datetime) -> Memory | None:
     """The memory from when it was next said again, if this moment falls before that."""
-    ended = to_micros(memory.valid_until) if memory.valid_until else inf
-    later = [date for date in memory.restated if to_micros(moment) < date < ended]
+    later = [date for date in memory.restated if moment < date and held_at(memory, date)]
     if not later or moment < memory.occurred_at:
         return None
-    return memory._replace(occurred_at=from_micros(later[0]), restated=tuple(later[1:]))
+    return memory._replace(occurred_at=later[0], restated=tuple(later[1:]))
 
 
 def end(tx: Transaction, old: Memory, moment: datetime) -> Memory:
@@ -63,7 +60,7 @@ def begin_at(tx: Transaction, memory: Memory, start: datetime, rivals: Sequence[
     """It turns out to have held since an earlier date."""
     if start >= memory.occurred_at:
         return memory
-    restated = (to_micros(memory.occurred_at), *memory.restated)[-_MOST_RESTATED:]
+    restated = (memory.occurred_at, *memory.restated)[-_MOST_RESTATED:]
     memory = tx.revise(memory, memory._replace(occurred_at=start, restated=restated))
     for rival in rivals:
         if held_at(rival, start):
