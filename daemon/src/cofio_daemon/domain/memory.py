@@ -211,8 +211,12 @@ class Memory(NamedTuple):
         """After it was said again, or proved of use."""
         return self._replace(confidence=self.confidence + (1 - self.confidence) / 4, rated_at=now)
 
+    def is_current(self, now: datetime) -> bool:
+        """By the clock: the stored status says `expired` only once the scheduler has come by."""
+        return self.status_at(now) in CURRENT
+
     def is_put_away(self, now: datetime) -> bool:
-        return self.status_at(now) not in CURRENT or self.confidence < COLD_FROM
+        return not self.is_current(now) or self.confidence < COLD_FROM
 
     def status_at(self, now: datetime) -> Status:
         if self.status in CURRENT and self.expires_at is not None and self.expires_at <= now:

@@ -157,7 +157,7 @@ def _contradicted(memory: Memory, near: Sequence[tuple[Memory, float]]) -> Itera
 def _flag(tx: Transaction, memory: Memory, doubted: Sequence[Memory]) -> Result:
     def unchanged(seen: Memory) -> bool:
         stored = tx.find(seen.id)
-        return stored is not None and stored.text == seen.text and stored.status in CURRENT
+        return stored is not None and stored.text == seen.text and stored.is_current(tx.now)
 
     for other in filter(unchanged, doubted) if unchanged(memory) else ():
         conflicts.flag(tx, memory, other)

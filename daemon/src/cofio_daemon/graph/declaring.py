@@ -7,7 +7,7 @@ from cofio_daemon.domain import limits
 from cofio_daemon.domain.details import EntityDetails, RelationDetails
 from cofio_daemon.domain.errors import Reason, Refusal, invalid
 from cofio_daemon.domain.events import EventType
-from cofio_daemon.domain.memory import CURRENT, Memory, Status
+from cofio_daemon.domain.memory import Memory, Status
 from cofio_daemon.graph.vocabulary import UNTYPED, Vocabulary, entity_text
 from cofio_daemon.text import secrets
 from cofio_daemon.text.names import name_key
@@ -50,7 +50,7 @@ def add_relation(
 def end_relation(tx: Transaction, ended: Memory) -> list[Memory]:
     """Closes the stored relations that say what this one does, at its date."""
     same, _ = _alike(tx, ended)
-    holding = (m for m in same if m.status in CURRENT and held_at(m, ended.occurred_at))
+    holding = (m for m in same if m.is_current(tx.now) and held_at(m, ended.occurred_at))
     return [end(tx, relation, ended.occurred_at) for relation in holding]
 
 
@@ -96,7 +96,7 @@ def _known_as(
         (memory, memory.details)
         for memory in found.values()
         if isinstance(memory.details, EntityDetails)
-        if memory.reach == new.reach and memory.status in CURRENT
+        if memory.reach == new.reach and memory.is_current(tx.now)
     ]
     for memory, entity in known:
         if name_key(entity.name) not in keys and keys[0] not in _keys(entity):
@@ -157,7 +157,7 @@ def _keys_of(tx: Transaction, relation: Memory, name: str) -> set[str]:
     """Of the name, and of the other names of its entity."""
     keys = {name_key(name)}
     for memory in tx.in_group(relation.owner, ("entity", name_key(name))):
-        seen = memory.status in CURRENT and memory.reach.covers(relation.reach)
+        seen = memory.is_current(tx.now) and memory.reach.covers(relation.reach)
         if seen and isinstance(memory.details, EntityDetails):
             keys |= _keys(memory.details)
     return keys

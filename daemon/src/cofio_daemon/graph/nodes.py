@@ -9,7 +9,7 @@ from cofio_daemon.domain.details import EntityDetails, RelationDetails
 from cofio_daemon.domain.filters import Filter
 from cofio_daemon.domain.kinds import KINDS
 from cofio_daemon.domain.limits import TEXT_BYTES
-from cofio_daemon.domain.memory import COLD_FROM, CURRENT, Memory
+from cofio_daemon.domain.memory import COLD_FROM, Memory
 from cofio_daemon.graph.spelling import pieces, spaced_words
 from cofio_daemon.graph.vocabulary import Vocabulary
 from cofio_daemon.index.reader import View
@@ -151,15 +151,14 @@ class Graph:
         return sum(i.catalog.count(("end", key)) for i in self._view.indexes for key in node.keys)
 
     def _entities(self, group: Group) -> list[Memory]:
-        return [entity for entity in self._view.in_group(group) if entity.status in CURRENT]
+        return [m for m in self._view.in_group(group) if m.is_current(self._view.now)]
 
     def _holds(self, relation: Memory) -> bool:
         if relation.confidence < COLD_FROM or not isinstance(relation.details, RelationDetails):
             return False
         if self._at is None:
-            return relation.status_at(self._view.now) in CURRENT and not is_ahead(
-                relation.occurred_at, self._view.now
-            )
+            now = self._view.now
+            return relation.is_current(now) and not is_ahead(relation.occurred_at, now)
         ends = filter(None, (relation.valid_until, relation.expires_at))
         return relation.occurred_at <= self._at and all(self._at < end for end in ends)
 

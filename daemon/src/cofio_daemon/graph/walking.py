@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from cofio_daemon.domain.links import Link
-from cofio_daemon.domain.memory import COLD_FROM, CURRENT, Memory
+from cofio_daemon.domain.memory import Memory
 from cofio_daemon.index.reader import View
 
 
@@ -33,5 +33,5 @@ def related(view: View, start: Memory, steps: int) -> Iterator[Related]:
             if other.id not in seen:
                 seen.add(other.id)
                 edge.append(other)
-                if other.status_at(view.now) in CURRENT and other.confidence >= COLD_FROM:
+                if not other.is_put_away(view.now):
                     yield Related(other, depth, link)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from itertools import groupby
 
 from cofio_daemon.domain.details import Role
-from cofio_daemon.domain.memory import CURRENT, Memory, Reach, Visibility
+from cofio_daemon.domain.memory import Memory, Reach, Visibility
 from cofio_daemon.recall.session import as_quoted, handoff_key, is_quotable
 from cofio_daemon.recall.tokens import estimate_tokens, shorten
 from cofio_daemon.text.words import terms
@@ -40,7 +40,7 @@ def follow_changes(tx: Transaction, changes: Sequence[Changed]) -> None:
             said = _said(tx, owner, session_id, reach.__eq__) if handoff.reach == reach else None
             if said is not None and (_wording(said) != handoff.text or tx.past(handoff)):
                 tx.erase([handoff])
-                if handoff.status in CURRENT:
+                if handoff.is_current(tx.now):
                     _store(tx, session_id, said)
 
 

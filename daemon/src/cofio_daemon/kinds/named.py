@@ -5,7 +5,7 @@ from typing import TypeVar
 from cofio_daemon.domain import limits
 from cofio_daemon.domain.details import DecisionDetails, ProcedureDetails, SkillDetails
 from cofio_daemon.domain.errors import invalid, no_such_name
-from cofio_daemon.domain.memory import CURRENT, Memory
+from cofio_daemon.domain.memory import Memory
 from cofio_daemon.index.reader import View
 from cofio_daemon.write.naming import title_key
 from cofio_daemon.write.transaction import Transaction
@@ -20,7 +20,7 @@ def look_up(
     kind = sort.__name__.removesuffix("Details").lower()
     by_id = within.caller.nearest_first(filter(None, [within.find(name)]))
     named = by_id or within.seen_with_key(title_key(kind, field, name))
-    for memory in sorted(named, key=lambda memory: memory.status not in CURRENT):
+    for memory in sorted(named, key=lambda memory: not memory.is_current(within.now)):
         if isinstance(memory.details, sort):
             return memory, memory.details
         if memory.kind == kind:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from cofio_daemon.domain.memory import CURRENT, PROFILE_PREFIX, Memory
+from cofio_daemon.domain.memory import PROFILE_PREFIX, Memory
 from cofio_daemon.index.reader import View
 from cofio_daemon.kinds.slots import check_slot, propose_slot, value_of
 from cofio_daemon.write.check import Draft
@@ -20,7 +20,7 @@ def set_slot(tx: Transaction, memory: Draft, slot: str, value: str) -> Saved:
 def holders(tx: Transaction, slot: str) -> list[Memory]:
     """The memories that fill a slot now, the nearest first."""
     stored = tx.with_key(tx.caller.user_id, PROFILE_PREFIX + check_slot(slot))
-    return [memory for memory in tx.caller.nearest_first(stored) if memory.status in CURRENT]
+    return [memory for memory in tx.caller.nearest_first(stored) if memory.is_current(tx.now)]
 
 
 def remove_slot(tx: Transaction, slot: str) -> dict[str, bool]:

@@ -13,7 +13,7 @@ from cofio_daemon.domain import limits
 from cofio_daemon.domain.errors import invalid
 from cofio_daemon.domain.filters import Filter
 from cofio_daemon.domain.kinds import KINDS
-from cofio_daemon.domain.memory import CURRENT, Memory, Status
+from cofio_daemon.domain.memory import Memory, Status
 from cofio_daemon.index.embedder import Embedder
 from cofio_daemon.recall.floor import at_least
 from cofio_daemon.recall.searching import Question, Searcher
@@ -131,7 +131,7 @@ def _is_free(survey: Survey, episode: Memory) -> bool:
     """A summary would not expire, go stale or fill a slot as the episode does."""
     if survey.protection(episode) or episode.expires_at or episode.files or episode.key:
         return False
-    return not any(made.status in CURRENT for made in made_from(survey, episode, SUMMARY))
+    return not any(made.is_current(survey.now) for made in made_from(survey, episode, SUMMARY))
 
 
 def _beliefs(

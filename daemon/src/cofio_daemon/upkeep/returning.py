@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from cofio_daemon.domain.events import EventType
 from cofio_daemon.domain.links import Link
-from cofio_daemon.domain.memory import CURRENT, Memory, Status
+from cofio_daemon.domain.memory import Memory, Status
 from cofio_daemon.domain.operations import Operation
 from cofio_daemon.graph.declaring import other_values
 from cofio_daemon.upkeep.clusters import place_of
@@ -22,14 +22,14 @@ def bring_back(tx: Transaction, operation: Operation, versions: Mapping[str, int
     disputes = list(_disputes_since(tx, operation)) if versions else []
     back = {id_ for id_, version in versions.items() if _unarchive(tx, operation, id_, version)}
     for old_id, new_id, sure in disputes:
-        pair = [m for m in map(tx.find, (old_id, new_id)) if m and m.status in CURRENT]
+        pair = [m for m in map(tx.find, (old_id, new_id)) if m and m.is_current(tx.now)]
         if old_id in back and len(pair) == 2:
             earlier, later = sorted(pair, key=lambda memory: memory.occurred_at)
             if sure and may_retire(later, earlier):
                 supersede(tx, earlier, later)
             else:
                 conflicts.flag(tx, later, earlier)
-    return sum(memory.status in CURRENT for memory in map(tx.find, back) if memory)
+    return sum(memory.is_current(tx.now) for memory in map(tx.find, back) if memory)
 
 
 def follow_changes(tx: Transaction, changes: Sequence[Changed]) -> None:

@@ -30,7 +30,7 @@ def review(tx: Transaction, memory_ids: Sequence[str]) -> None:
 def resolve(tx: Transaction, keep_ids: Sequence[str]) -> Result:
     limits.check_count("keep", keep_ids, limits.LINKS)
     kept = {memory_id: tx.get(memory_id, "keep") for memory_id in keep_ids}
-    if all(memory.status is not Status.CONFLICTED for memory in kept.values()):
+    if all(memory.status_at(tx.now) is not Status.CONFLICTED for memory in kept.values()):
         raise invalid("keep", "must name conflicted memories; list them by that status")
     replaced = []
     for memory in kept.values():
@@ -41,7 +41,7 @@ def resolve(tx: Transaction, keep_ids: Sequence[str]) -> Result:
                     # Or the comparison by meaning, if it is still to come, would flag them again.
                     join(tx, memory, LinkType.ASSOCIATES, other)
                 else:
-                    check_may_supersede("keep", other, memory)
+                    check_may_supersede(tx, "keep", other, memory)
                     replaced.append(supersede(tx, other, memory))
     review(tx, list(kept))
     first, *others = map(tx.get, kept)

@@ -6,7 +6,7 @@ from cofio_daemon.domain.clock import to_micros
 from cofio_daemon.domain.errors import invalid
 from cofio_daemon.domain.events import EventType
 from cofio_daemon.domain.links import BOTH_WAYS, Link, LinkType
-from cofio_daemon.domain.memory import CURRENT, Memory
+from cofio_daemon.domain.memory import Memory
 from cofio_daemon.write import conflicts
 from cofio_daemon.write.outcome import Outcome, Result, Saved
 from cofio_daemon.write.succession import check_may_supersede, join, supersede
@@ -17,10 +17,10 @@ def _link(tx: Transaction, source: Memory, link_type: LinkType, target: Memory) 
     if source.id == target.id:
         raise invalid("target_id", "is the source itself; link two different memories")
     if link_type is LinkType.SUPERSEDES:
-        check_may_supersede("target_id", target, source)
+        check_may_supersede(tx, "target_id", target, source)
     known = [old for old in _between(tx, source, link_type, target) if not old.automatic]
     made = tx.put_link(known[0]) if known else join(tx, source, link_type, target)
-    if link_type is LinkType.SUPERSEDES and target.status in CURRENT:
+    if link_type is LinkType.SUPERSEDES and target.is_current(tx.now):
         supersede(tx, target, source)
     elif link_type is LinkType.CONTRADICTS:
         conflicts.review(tx, [source.id, target.id])
@@ -34,7 +34,7 @@ def link_saved(tx: Transaction, saved: Saved, links: Sequence[tuple[LinkType, st
         if target.id == saved.memory.id:
             continue
         _link(tx, saved.memory, link_type, target)
-        if link_type is LinkType.SUPERSEDES and target.status in CURRENT:
+        if link_type is LinkType.SUPERSEDES and target.is_current(tx.now):
             others = tuple(other for other in saved.conflicts if other.id != target.id)
             saved = saved._replace(replaced=(*saved.replaced, tx.get(target_id)), conflicts=others)
         elif link_type is LinkType.CONTRADICTS and all(m.id != target_id for m in saved.conflicts):

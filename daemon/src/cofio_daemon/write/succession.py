@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from cofio_daemon.domain.errors import invalid
 from cofio_daemon.domain.events import EventType
 from cofio_daemon.domain.links import Link, LinkType
-from cofio_daemon.domain.memory import CURRENT, Memory, Status
+from cofio_daemon.domain.memory import Memory, Status
 from cofio_daemon.write.compose import new_id
 from cofio_daemon.write.outcome import Outcome, Saved
 from cofio_daemon.write.transaction import Transaction
@@ -48,7 +48,7 @@ def resumed_after(memory: Memory, moment: datetime) -> Memory | None:
 
 def end(tx: Transaction, old: Memory, moment: datetime) -> Memory:
     until = max(old.occurred_at, min(moment, old.valid_until or moment))
-    if is_ahead(until, tx.now) and old.status in CURRENT:
+    if is_ahead(until, tx.now) and old.is_current(tx.now):
         # It is still true, so it stays current and expires on the day.
         lasts = old._replace(valid_until=until, expires_at=min(until, old.expires_at or until))
         return tx.revise(old, lasts)
@@ -68,9 +68,9 @@ def begin_at(tx: Transaction, memory: Memory, start: datetime, rivals: Sequence[
     return memory
 
 
-def check_may_supersede(field: str, old: Memory, by: Memory) -> None:
+def check_may_supersede(tx: Transaction, field: str, old: Memory, by: Memory) -> None:
     private = by.owner != old.owner and old.namespace is not None
-    if by.status not in CURRENT or private or not by.reach.covers(old.reach):
+    if not by.is_current(tx.now) or private or not by.reach.covers(old.reach):
         message = f"{old.id} can be superseded only by a current memory that all of its readers see"
         raise invalid(field, f"{message}; archive it instead")
 
@@ -88,7 +88,7 @@ def take_place(tx: Transaction, new: Memory, rivals: Sequence[Memory]) -> Saved:
     later = (rival for rival in rivals if rival.occurred_at > start)
     if successor := min(later, key=lambda rival: rival.occurred_at, default=None):
         new = new._replace(status=Status.SUPERSEDED, valid_until=successor.occurred_at)
-    elif any(old.pinned and old.status in CURRENT for old in ended):
+    elif any(old.pinned and old.is_current(tx.now) for old in ended):
         new = new._replace(pinned=True)
     new = tx.create(new)
     if successor:
