@@ -14,7 +14,6 @@ import transformers
 
 import cofio
 import cofio.testing
-from cofio.parametric import Probe
 
 BASE_MODEL, MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct", "smol-ana"
 EPOCHS, BATCH, LEARNING_RATE = 3, 6, 2e-3
@@ -125,7 +124,7 @@ def export(memory: cofio.Client) -> tuple[list[cofio.Memory], list[Chat]]:
     return dataset.memories, chats
 
 
-def probe(memory: cofio.Client, taught: list[cofio.Memory], model: Model) -> Probe:
+def probe(memory: cofio.Client, taught: list[cofio.Memory], model: Model) -> cofio.Probe:
     # A probe takes the mark from what the model gets wrong, so each starts with all marked.
     memory.parametric.mark_consolidated(taught, model=MODEL)
     result = memory.parametric.probe(MODEL, model.ask)

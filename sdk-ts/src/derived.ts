@@ -78,3 +78,6 @@ export function extended<Plain, More extends object>(plain: Plain, more: More): 
 export function hitsOf({ hits, degraded }: { hits: results.Hit[]; degraded: boolean }): Hits {
   return extended(hits, { degraded });
 }
+
+/** A kind's own fields. */
+export type Details = NonNullable<results.Memory["details"]>;

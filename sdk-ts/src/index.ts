@@ -21,7 +21,7 @@ export type {
 export { Client } from "./client";
 export { connect, type ConnectOptions } from "./connect";
 export type { Conversation } from "./conversation";
-export type { Hits, Learned } from "./derived";
+export type { Details, Hits, Learned } from "./derived";
 export { disabled } from "./disabled";
 export {
   CofioError,

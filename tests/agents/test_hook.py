@@ -260,4 +260,4 @@ def test_a_prompt_loads_neither_the_sdk_nor_the_other_commands(session):
         names = {line.rpartition("|")[2].strip() for line in lines}
         return "cofio_cli.hook.recalling" in names and names
 
-    assert not wait_for(imported) & {"cofio.results", "click", "mcp", "cofio_daemon"}
+    assert not wait_for(imported) & {"cofio._results", "click", "mcp", "cofio_daemon"}

@@ -335,7 +335,9 @@ def test_it_outlives_the_daemon_and_can_start_pause_and_schedule_it(
                 tab.open("Upkeep")
                 tab.main.get_by_role("switch").last.click()
                 expect(tab.main.get_by_role("switch").last).to_be_checked()
-                assert memory.admin.status().switches == cofio.Switches(False, False, True)
+                assert memory.admin.status().switches == cofio.Switches(
+                    paused=False, scheduled_decay=False, scheduled_consolidation=True
+                )
                 tab.open("Memories")
             finally:
                 memory.admin.shutdown()

@@ -112,8 +112,8 @@ def test_sessions_come_last_begun_first(memory):
     memory.add("Another", session_id="a", occurred_at=days[2])
     memory.add("Of no session")
     assert memory.sessions() == [
-        cofio.Session("b", memories=1, messages=0, first_at=days[0], last_at=days[0]),
-        cofio.Session("a", memories=3, messages=2, first_at=days[0], last_at=days[2]),
+        cofio.Session(session_id="b", memories=1, messages=0, first_at=days[0], last_at=days[0]),
+        cofio.Session(session_id="a", memories=3, messages=2, first_at=days[0], last_at=days[2]),
     ]
 
 

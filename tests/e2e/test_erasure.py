@@ -15,7 +15,13 @@ def test_no_read_serves_what_was_just_forgotten(memory):
     saved = memory.add("Zorvex reports to Quill", key="boss", pinned=True)
     assert "Quill" in memory.recall("who does Zorvex report to?").text
     assert memory.forget(saved) == cofio.Receipt(
-        1, 2, entities=3, links=0, source_message_ids=[], source_memory_ids=[], models=[]
+        memories=1,
+        versions=2,
+        entities=3,
+        links=0,
+        source_message_ids=[],
+        source_memory_ids=[],
+        models=[],
     )
     assert memory.recall("who does Zorvex report to?").text == ""
     assert memory.search("Zorvex", as_of="2025-02-01", min_relevance=0) == []
@@ -79,5 +85,8 @@ def test_after_compaction_no_file_holds_it(own_daemon):
         assert not old_files & data_files(own_daemon)
     own_daemon.kill()
     with own_daemon.start().connect() as client:
-        assert client.admin.users() == [cofio.User("ana", 40), cofio.User("cy", 1)]
+        assert client.admin.users() == [
+            cofio.User(user_id="ana", memories=40),
+            cofio.User(user_id="cy", memories=1),
+        ]
         assert client.for_user("ana").search("Witness 7")[0].memory.text == "Witness 7"

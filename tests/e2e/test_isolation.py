@@ -108,7 +108,7 @@ def test_the_default_user_and_the_default_namespace(own_daemon):
         client.add("For all", namespace="shared")
         assert seen(client.for_user("bo")) == {"For all"}
         assert seen(alone) == {"Mine"}
-        assert client.admin.users() == [cofio.User("default", 1)]
+        assert client.admin.users() == [cofio.User(user_id="default", memories=1)]
 
 
 @pytest.mark.parametrize("level", ["agent", "feature", "product", "organization"])

@@ -21,7 +21,7 @@ def test_names_become_entities_that_are_listed_only_when_asked(memory):
     assert (memory.stats().total, len(list(memory.export()))) == (4, 4)
     about = memory.graph.about("quill")
     assert [m.text for m in about.memories] == ["Had lunch", "Zorvex reports to Quill"]
-    assert memory.graph.about("Nobody") == cofio.About(None, [], [])
+    assert memory.graph.about("Nobody") == cofio.About(entity=None, relations=[], memories=[])
 
 
 def test_an_entity_lasts_as_long_as_a_memory_names_it(memory):
@@ -40,7 +40,7 @@ def test_an_entity_is_no_more_visible_than_its_memory(connect):
     assert names(connect(agent="x", project="b")) == names(connect(user_id="other")) == []
     writer.update(shared, visibility="agent")
     assert names(connect()) == []
-    assert connect().graph.about("Quill") == cofio.About(None, [], [])
+    assert connect().graph.about("Quill") == cofio.About(entity=None, relations=[], memories=[])
 
 
 def test_a_name_or_an_alias_is_one_node(memory):

@@ -83,7 +83,9 @@ def test_a_full_queue_refuses_holds_up_no_other_and_recovers(own_daemon):
         assert codes == {grpc.StatusCode.RESOURCE_EXHAUSTED: 5000 - 1024}
         refused = next(probe for probe in probes if probe.done())
         assert error_from(refused, own_daemon.endpoint).reason == "QUEUE_FULL"
-        assert queue(memory.admin, "long") == cofio.Queue("long", 1024, 1024, 5000 - 1024)
+        assert queue(memory.admin, "long") == cofio.Queue(
+            name="long", depth=1024, limit=1024, refused=5000 - 1024
+        )
 
         with pytest.raises(cofio.Exhausted, match="'long' is at its limit of 1,024 calls"):
             memory.add_many([{"text": "Lunch is at noon"}])

@@ -42,7 +42,7 @@ def test_only_strong_matches_and_only_changes_are_answered(memory):
         look("where is the spare key")
         assert texts(next(stream)) == [KEY]
         look(" ")
-        assert next(stream) == cofio.Answer([], 3, False)
+        assert next(stream) == cofio.Answer(hits=[], focus_index=3, degraded=False)
     assert [each.recall_count for each in memory.list()] == [0, 0]
     assert not memory.recalls()
 

@@ -80,10 +80,24 @@ def test_a_disabled_client_takes_writes_and_finds_nothing():
         assert (saved.outcome, saved.memory.text) == ("discarded", "Not kept")
         assert [s.outcome for s in memory.add_many([{"text": "a"}])] == ["discarded"]
         said = memory.conversation("s").add_messages([cofio.Message("user", "Hi", "Ana")])
-        assert [(m.text, m.details) for m in said] == [("Hi", cofio.MessageDetails("user", "Ana"))]
+        assert [(m.text, m.details) for m in said] == [
+            ("Hi", cofio.MessageDetails(role="user", speaker="Ana"))
+        ]
         assert memory.update(saved, text="New").text == "New"
         assert memory.archive(saved).id == saved.memory.id
-        assert memory.forget(saved) == memory.forget_all() == cofio.Receipt(0, 0, 0, 0, [], [], [])
+        assert (
+            memory.forget(saved)
+            == memory.forget_all()
+            == cofio.Receipt(
+                memories=0,
+                versions=0,
+                entities=0,
+                links=0,
+                source_message_ids=[],
+                source_memory_ids=[],
+                models=[],
+            )
+        )
         hits, block = memory.search("kept"), memory.recall("kept")
         assert (hits, hits.degraded, block.text, block.counts()) == ([], False, "", {})
         for read in (memory.list, memory.export, memory.events, memory.sessions, memory.hot):

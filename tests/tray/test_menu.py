@@ -10,13 +10,37 @@ from cofio_tray.tray.menu import SEPARATOR, Look, look_of, menu_of
 from cofio_tray.tray.state import STARTING, Daemon, Notice, State
 
 NOW = datetime(2026, 5, 3, 12, tzinfo=UTC)
-READY = cofio.EncoderStatus(cofio.EncoderState.READY, "model", 0, 0)
-FETCHING = cofio.EncoderStatus(cofio.EncoderState.DOWNLOADING, "model", 5, 20)
+READY = cofio.EncoderStatus(
+    state=cofio.EncoderState.READY, model="model", downloaded_bytes=0, total_bytes=0
+)
+FETCHING = cofio.EncoderStatus(
+    state=cofio.EncoderState.DOWNLOADING, model="model", downloaded_bytes=5, total_bytes=20
+)
 MISSING = replace(READY, state=cofio.EncoderState.MISSING)
-ON, PAUSED = cofio.Switches(False, False, False), cofio.Switches(True, False, False)
-WARNINGS = [cofio.HealthWarning("disk", "The disk is full.")]
+ON, PAUSED = (
+    cofio.Switches(paused=False, scheduled_decay=False, scheduled_consolidation=False),
+    cofio.Switches(paused=True, scheduled_decay=False, scheduled_consolidation=False),
+)
+WARNINGS = [cofio.HealthWarning(code="disk", message="The disk is full.")]
 IDLE = cofio.DaemonStatus(
-    "1", 1, "/home", "unix:///s", NOW, 1, READY, 0, 0, [], 0, 0, ON, None, None, [], [], None
+    version="1",
+    pid=1,
+    home="/home",
+    address="unix:///s",
+    started_at=NOW,
+    revision=1,
+    encoder=READY,
+    pending_embeddings=0,
+    pending_writes=0,
+    warnings=[],
+    pending_jobs=0,
+    pending_files=0,
+    switches=ON,
+    tcp_address=None,
+    token=None,
+    queues=[],
+    latencies=[],
+    reembedding=None,
 )
 
 
@@ -73,11 +97,21 @@ def test_only_what_can_work_is_offered():
 
 def test_undo_takes_the_last_run_that_changed_something_and_still_stands():
     operations = [
-        cofio.Operation("other", "cleanup", NOW, 1, False, False),
-        cofio.Operation("empty", "decay", NOW, 0, False, False),
-        cofio.Operation("undone", "decay", NOW, 2, False, True),
-        cofio.Operation("this", "decay", NOW, 3, True, False),
-        cofio.Operation("older", "decay", NOW, 4, False, False),
+        cofio.Operation(
+            operation_id="other", name="cleanup", at=NOW, memories=1, scheduled=False, undone=False
+        ),
+        cofio.Operation(
+            operation_id="empty", name="decay", at=NOW, memories=0, scheduled=False, undone=False
+        ),
+        cofio.Operation(
+            operation_id="undone", name="decay", at=NOW, memories=2, scheduled=False, undone=True
+        ),
+        cofio.Operation(
+            operation_id="this", name="decay", at=NOW, memories=3, scheduled=True, undone=False
+        ),
+        cofio.Operation(
+            operation_id="older", name="decay", at=NOW, memories=4, scheduled=False, undone=False
+        ),
     ]
     menu = menu_of(running(operations=operations))
     (undo,) = (item for item in everything_in(menu) if item.label.startswith("Undo"))
@@ -86,8 +120,11 @@ def test_undo_takes_the_last_run_that_changed_something_and_still_stands():
 
 
 def test_long_and_odd_text_fits_a_menu():
-    users = [cofio.User(f"{number}\n\u202e{'x' * 100}", number) for number in range(1000)]
-    warnings = [cofio.HealthWarning("folder", "/long/path" * 500)]
+    users = [
+        cofio.User(user_id=f"{number}\n\u202e{'x' * 100}", memories=number)
+        for number in range(1000)
+    ]
+    warnings = [cofio.HealthWarning(code="folder", message="/long/path" * 500)]
     state = replace(running(users=users, warnings=warnings), notice=Notice("Failed", "a\nb " * 900))
     menu = menu_of(state)
     listed = under(menu, "499,500 memories of 1,000 users")

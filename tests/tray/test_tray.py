@@ -172,7 +172,9 @@ def it_sets_the_switches(desktop, ana):
     for path in ("Pause",), ("Consolidation", "Apply daily"), ("Start at login",):
         desktop.choose(*path)
         wait_for(lambda: desktop.entry(*path).checked)  # noqa: B023
-    assert ana.admin.status().switches == cofio.Switches(True, False, True)
+    assert ana.admin.status().switches == cofio.Switches(
+        paused=True, scheduled_decay=False, scheduled_consolidation=True
+    )
     assert list((desktop.folder / "config/autostart").iterdir())
     wait_for_icon(desktop, Look.PAUSED)
 

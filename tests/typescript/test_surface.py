@@ -5,7 +5,7 @@ import json
 import re
 import subprocess
 from dataclasses import fields, is_dataclass
-from enum import Enum
+from enum import EnumType
 from types import NoneType
 from typing import get_args, get_type_hints
 
@@ -77,7 +77,7 @@ def type_claims(name, exported):
     twin = f"cofio.{name}"
     if inspect.isfunction(exported):
         yield from call_claims(f"typeof {twin}", exported)
-    elif issubclass(exported, Enum):
+    elif isinstance(exported, EnumType):
         yield f"Holds<Same<{twin}, {union(exported)}>>"
     elif is_dataclass(exported) and exported not in ARGUMENTS:
         names = {field.name for field in fields(exported)} | set(dir(exported))

@@ -36,7 +36,9 @@ def test_related_episodes_become_one_linked_memory_that_still_answers(memory):
     made = next(b.memory_id for b in applied.bundles if "billing" in b.text)
     links = [link for link in memory.graph.links(made) if link.type == "synthesized_from"]
     assert {link.target_id for link in links} == {episode.id for episode in deploys}
-    assert memory.get(made).details == cofio.SynthesisDetails(4, deploys[0].occurred_at)
+    assert memory.get(made).details == cofio.SynthesisDetails(
+        sources=4, since=deploys[0].occurred_at
+    )
 
     undone = memory.undo(applied)
     assert (undone.restored, undone.removed, undone.skipped) == (7, 2, 0)

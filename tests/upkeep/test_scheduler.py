@@ -114,7 +114,9 @@ def test_a_pause_stops_learning_and_indexing_across_a_restart(ticking, memory, t
     ticking.stop()
     notes.write("house.md", "The stopcock is under the stairs.")
     ticking.start(**TICK)
-    assert memory.admin.status().switches == cofio.Switches(True, True, False)
+    assert memory.admin.status().switches == cofio.Switches(
+        paused=True, scheduled_decay=True, scheduled_consolidation=False
+    )
 
     wait_for(lambda: memory.admin.status().pending_files)
     assert (learned := memory.learn("I live in Ghent.")).paused and not learned

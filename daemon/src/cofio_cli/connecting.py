@@ -6,8 +6,8 @@ from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
 import cofio
+from cofio._client import reach
 from cofio._endpoint import Endpoint
-from cofio.client import reach
 from cofio_cli.output import note
 
 if TYPE_CHECKING:

@@ -1,13 +1,69 @@
 """The public names of the package `cofio`."""
 
+from cofio._arguments import (
+    Changes,
+    CommonFields,
+    Fields,
+    Filters,
+    Identity,
+    Link,
+    MemoryRef,
+    Message,
+    RecallOptions,
+    Time,
+)
+from cofio._client import Client, connect
 from cofio._disabled import disabled
-from cofio._transport import Stream
-from cofio._version import __version__
-from cofio.arguments import Link, Message
-from cofio.client import Client, connect
-from cofio.details import (
+from cofio._enums import (
+    ActorType,
+    DateOrder,
+    DecisionState,
+    EncoderState,
+    EventType,
+    EvidenceType,
+    Feedback,
+    FileState,
+    FolderState,
+    GoalState,
+    Kind,
+    LinkType,
+    Order,
+    Outcome,
+    Priority,
+    Ranking,
+    Role,
+    SkillType,
+    Status,
+    StrategyOutcome,
+    Tier,
+    TokenRole,
+    Visibility,
+)
+from cofio._operations.kv import HitRate, KvStats, Prefix, Prompt
+from cofio._operations.parametric import Dataset, Marks, Probe, ProbeAnswer, TunedModel
+from cofio._operations.sources import File, Folder, Project
+from cofio._operations.store import BackupReport, StoreCheck
+from cofio._operations.streaming import Answer, Focus
+from cofio._operations.transfer import ExportReport, ImportProblem, ImportReport
+from cofio._operations.upkeep import Bundle, Operation, Undone, UpkeepReport
+from cofio._results.admin import (
+    Compaction,
+    DaemonStatus,
+    EncoderStatus,
+    HealthWarning,
+    Latency,
+    NewToken,
+    Queue,
+    Reembedding,
+    Settings,
+    Switches,
+    Token,
+    User,
+)
+from cofio._results.details import (
     ConceptDetails,
     DecisionDetails,
+    Details,
     EntityDetails,
     EpisodeDetails,
     GoalDetails,
@@ -21,27 +77,24 @@ from cofio.details import (
     SummaryDetails,
     SynthesisDetails,
 )
-from cofio.enums import (
-    ActorType,
-    DecisionState,
-    EncoderState,
-    EventType,
-    EvidenceType,
-    FileState,
-    FolderState,
-    GoalState,
-    Kind,
-    LinkType,
-    Outcome,
-    Priority,
-    Role,
-    SkillType,
-    Status,
-    StrategyOutcome,
-    Tier,
-    TokenRole,
-    Visibility,
+from cofio._results.graph import About, Explanation, MemoryLink, Neighbor, Related, Relinked
+from cofio._results.kinds import Concept, GoalNode, Ingested
+from cofio._results.memories import (
+    Event,
+    Learned,
+    Memory,
+    Receipt,
+    Record,
+    Resolution,
+    Saved,
+    Session,
+    Source,
+    Stats,
 )
+from cofio._results.recall import Block, Hit, Hits, Omitted, RecalledVersion, RecallEntry, Section
+from cofio._results.upkeep import Candidate, Drift
+from cofio._transport import Stream
+from cofio._version import __version__
 from cofio.errors import (
     CofioError,
     Conflict,
@@ -51,55 +104,6 @@ from cofio.errors import (
     PermissionDenied,
     Unavailable,
 )
-from cofio.kv import HitRate, KvStats, Prefix, Prompt
-from cofio.parametric import Dataset, Marks, Probe, ProbeAnswer, TunedModel
-from cofio.results import (
-    About,
-    Block,
-    Candidate,
-    Compaction,
-    Concept,
-    DaemonStatus,
-    Drift,
-    EncoderStatus,
-    Event,
-    Explanation,
-    GoalNode,
-    HealthWarning,
-    Hit,
-    Hits,
-    Ingested,
-    Latency,
-    Learned,
-    Memory,
-    MemoryLink,
-    Neighbor,
-    NewToken,
-    Omitted,
-    Queue,
-    RecalledVersion,
-    RecallEntry,
-    Receipt,
-    Record,
-    Reembedding,
-    Related,
-    Relinked,
-    Resolution,
-    Saved,
-    Section,
-    Session,
-    Settings,
-    Source,
-    Stats,
-    Switches,
-    Token,
-    User,
-)
-from cofio.sources import File, Folder, Project
-from cofio.store import BackupReport, StoreCheck
-from cofio.streaming import Answer, Focus
-from cofio.transfer import ExportReport, ImportProblem, ImportReport
-from cofio.upkeep import Bundle, Operation, Undone, UpkeepReport
 
 __all__ = [
     "About",
@@ -109,16 +113,20 @@ __all__ = [
     "Block",
     "Bundle",
     "Candidate",
+    "Changes",
     "Client",
     "CofioError",
+    "CommonFields",
     "Compaction",
     "Concept",
     "ConceptDetails",
     "Conflict",
     "DaemonStatus",
     "Dataset",
+    "DateOrder",
     "DecisionDetails",
     "DecisionState",
+    "Details",
     "Drift",
     "EncoderState",
     "EncoderStatus",
@@ -130,8 +138,11 @@ __all__ = [
     "Exhausted",
     "Explanation",
     "ExportReport",
+    "Feedback",
+    "Fields",
     "File",
     "FileState",
+    "Filters",
     "Focus",
     "Folder",
     "FolderState",
@@ -143,6 +154,7 @@ __all__ = [
     "Hit",
     "HitRate",
     "Hits",
+    "Identity",
     "ImportProblem",
     "ImportReport",
     "Ingested",
@@ -156,6 +168,7 @@ __all__ = [
     "Marks",
     "Memory",
     "MemoryLink",
+    "MemoryRef",
     "Message",
     "MessageDetails",
     "Neighbor",
@@ -163,6 +176,7 @@ __all__ = [
     "NotFound",
     "Omitted",
     "Operation",
+    "Order",
     "Outcome",
     "PermissionDenied",
     "Prefix",
@@ -173,7 +187,9 @@ __all__ = [
     "Project",
     "Prompt",
     "Queue",
+    "Ranking",
     "RecallEntry",
+    "RecallOptions",
     "RecalledVersion",
     "Receipt",
     "Record",
@@ -201,6 +217,7 @@ __all__ = [
     "Switches",
     "SynthesisDetails",
     "Tier",
+    "Time",
     "Token",
     "TokenRole",
     "TunedModel",

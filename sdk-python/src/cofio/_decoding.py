@@ -9,7 +9,9 @@ from typing import Any, NamedTuple, TypeVar, get_args, get_origin, get_type_hint
 
 from google.protobuf.message import Message
 
-from cofio import details, results
+from cofio._results import details
+from cofio._results.memories import Memory, Saved
+from cofio._results.recall import Hit, Hits
 from cofio._wire import (
     EPOCH,
     JSON_SUFFIX,
@@ -56,7 +58,7 @@ def each(result: type[Result], name: str) -> Callable[[Message], list[Result]]:
     return lambda response: [decode(result, item) for item in getattr(response, name)]
 
 
-MEMORY, SAVED = one(results.Memory, "memory"), one(results.Saved, "saved")
+MEMORY, SAVED = one(Memory, "memory"), one(Saved, "saved")
 
 
 def growing(result: type[Result], name: str) -> Callable[[Message], Result]:
@@ -74,8 +76,8 @@ def growing(result: type[Result], name: str) -> Callable[[Message], Result]:
     return read
 
 
-def hits(response: Any) -> results.Hits:
-    return results.Hits(each(results.Hit, "hits")(response), response.degraded)
+def hits(response: Any) -> Hits:
+    return Hits(each(Hit, "hits")(response), response.degraded)
 
 
 def nothing(response: Message) -> None:

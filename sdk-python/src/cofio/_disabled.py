@@ -5,13 +5,13 @@ from datetime import UTC, datetime
 from typing import Any
 
 from cofio._calls import Call, Result
+from cofio._client import Client
+from cofio._enums import Outcome, Role
+from cofio._results.details import MessageDetails
+from cofio._results.memories import Saved
 from cofio._transport import Stream, Transport
 from cofio._wire import encode, enum_names, is_repeated
-from cofio.client import Client
-from cofio.details import MessageDetails
-from cofio.enums import Outcome, Role
 from cofio.errors import NotFound, Unavailable
-from cofio.results import Saved
 from cofio.v1.types_pb2 import Caller
 
 
@@ -27,7 +27,7 @@ def _unsaved(given: Any, kind: str = "fact") -> dict[str, Any]:
 
 def _unsaid(given: Any) -> dict[str, Any]:
     role = enum_names(given.DESCRIPTOR.fields_by_name["role"]).get(given.role, Role.USER)
-    details = MessageDetails(Role(role), given.speaker or None)
+    details = MessageDetails(role=Role(role), speaker=given.speaker or None)
     return _unsaved(given, "message") | {"details": details}
 
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from datetime import timezone, tzinfo
 from zoneinfo import ZoneInfoNotFoundError
 
+from cofio._arguments import Identity
 from cofio._wire import encode
-from cofio.arguments import Identity
 from cofio.errors import InvalidInput
 from cofio.v1.types_pb2 import Caller
 

@@ -5,12 +5,12 @@ from functools import partial
 from os import PathLike
 from typing import Any, Self, Unpack
 
+from cofio._arguments import Identity
 from cofio._async_transport import AsyncStream, AsyncTransport
+from cofio._client import reach
 from cofio._endpoint import Endpoint
 from cofio._identity import caller_for
-from cofio.arguments import Identity
-from cofio.client import reach
-from cofio.memories import Memories
+from cofio._operations.memories import Memories
 
 __all__ = ["AsyncStream", "Client", "connect"]
 

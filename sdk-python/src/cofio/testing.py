@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Unpack
 from unittest.mock import patch
 
+from cofio._arguments import Identity
+from cofio._client import Client, connect, reach
 from cofio._endpoint import Endpoint
-from cofio.arguments import Identity
-from cofio.client import Client, connect, reach
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from typing import Any
 from click import command
 
 import cofio
+from cofio._client import stop as stop_daemon
 from cofio._endpoint import Endpoint
-from cofio.client import stop as stop_daemon
 from cofio_cli import local_daemon, options
 from cofio_cli.connecting import Caller, working
 from cofio_cli.output import report, table

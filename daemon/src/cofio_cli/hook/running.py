@@ -100,7 +100,7 @@ def _recall(event: Event, options: Namespace, deadline: float) -> None:
     # Connecting waits for ever once a hung daemon's queue is full.
     socket.setdefaulttimeout(_SECONDS)
     if options.wait:
-        from cofio.client import reach
+        from cofio._client import reach
 
         reach(endpoint, start=True)
     elif endpoint.remote or endpoint.is_listening():

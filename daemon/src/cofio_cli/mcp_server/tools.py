@@ -13,7 +13,7 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 import cofio
-from cofio.arguments import Changes
+from cofio import Changes
 from cofio_cli.mcp_server import answers
 from cofio_cli.mcp_server.workspace import workspace
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from cofio.client import Client
+from cofio._client import Client
 from cofio.errors import InvalidInput
 
 

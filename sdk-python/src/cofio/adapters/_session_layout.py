@@ -12,12 +12,12 @@ from dataclasses import dataclass, field
 from typing import Any
 from uuid import uuid4
 
+from cofio._arguments import Message
+from cofio._enums import Role, Status
+from cofio._results.details import MessageDetails
+from cofio._results.memories import Memory
 from cofio.adapters._json import Path, is_blank, leaves, put_at, value_at
-from cofio.arguments import Message
-from cofio.details import MessageDetails
-from cofio.enums import Role, Status
 from cofio.errors import InvalidInput
-from cofio.results import Memory
 
 _HEAD, _PART = "openai_agents_item", "openai_agents_part"
 _PART_LABEL = "(part of a long item)\n"

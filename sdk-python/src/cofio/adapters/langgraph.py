@@ -24,13 +24,13 @@ with needing("langgraph"):
         TTLConfig,
     )
 
+from cofio._arguments import Fields, Filters
+from cofio._client import Client
+from cofio._enums import Outcome, Status, Tier
+from cofio._results.memories import Memory
 from cofio.adapters import _store_layout as layout
 from cofio.adapters._store_matching import fits, passes
-from cofio.arguments import Fields, Filters
-from cofio.client import Client
-from cofio.enums import Outcome, Status, Tier
 from cofio.errors import Conflict, InvalidInput, NotFound
-from cofio.results import Memory
 
 __all__ = ["CofioStore"]
 

@@ -12,9 +12,9 @@ from cofio.adapters._requirements import blocking, needing
 with needing("openai-agents"):
     from agents import SessionSettings, TResponseInputItem
 
+from cofio._client import Client
+from cofio._enums import Role, Status, Tier
 from cofio.adapters._session_layout import Entry, entries_in, item_of, messages_for, role_of
-from cofio.client import Client
-from cofio.enums import Role, Status, Tier
 from cofio.errors import InvalidInput, NotFound
 
 __all__ = ["CofioSession"]

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec
 from platformdirs import user_downloads_path
 
 import cofio
+from cofio._client import reach, stop
 from cofio._endpoint import AnyEndpoint
-from cofio.client import reach, stop
 from cofio_packaging.login import set_tray_at_login
 from cofio_tray.tray import datasets
 from cofio_tray.tray.polling import Poller

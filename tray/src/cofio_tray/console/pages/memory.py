@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from starlette.responses import PlainTextResponse, Response
 
 import cofio
-from cofio.arguments import Changes
+from cofio import Changes
 from cofio_tray import wording
 from cofio_tray.console import rendering
 from cofio_tray.console.pages.memories import search

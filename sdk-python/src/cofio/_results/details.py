@@ -4,34 +4,34 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from cofio.enums import DecisionState, GoalState, Priority, Role, SkillType, StrategyOutcome
+from cofio._enums import DecisionState, GoalState, Priority, Role, SkillType, StrategyOutcome
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class MessageDetails:
     role: Role
     speaker: str | None
     withheld: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class SummaryDetails:
     messages: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class SynthesisDetails:
     sources: int
     since: datetime
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class SlotDetails:
     structured: bool
     lasting: bool
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class ConceptDetails:
     keyword: str
     subject: str
@@ -40,7 +40,7 @@ class ConceptDetails:
     description: str | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class EpisodeDetails:
     where: str | None
     who: list[str]
@@ -48,7 +48,7 @@ class EpisodeDetails:
     emotion: str | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class GoalUpdate:
     at: datetime
     state: GoalState
@@ -56,7 +56,7 @@ class GoalUpdate:
     note: str | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class GoalDetails:
     state: GoalState
     priority: Priority
@@ -69,7 +69,7 @@ class GoalDetails:
     overdue: bool
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class ProcedureDetails:
     name: str
     steps: list[str]
@@ -81,7 +81,7 @@ class ProcedureDetails:
     last_used_at: datetime | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class SkillDetails:
     name: str
     description: str | None
@@ -94,7 +94,7 @@ class SkillDetails:
     mean_latency_ms: float | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class StrategyDetails:
     task_type: str
     approach: str
@@ -105,7 +105,7 @@ class StrategyDetails:
     failures: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class DecisionDetails:
     title: str
     chosen: str | None
@@ -117,7 +117,7 @@ class DecisionDetails:
     outcome: str | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class EntityDetails:
     name: str
     type: str
@@ -125,7 +125,7 @@ class EntityDetails:
     pulled: bool
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class RelationDetails:
     subject: str
     predicate: str

@@ -3,21 +3,22 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from cofio._arguments import Message, id_of, turn_of
 from cofio._calls import Bound, Call, Carrier, single
 from cofio._decoding import each
-from cofio.admin import Admin
-from cofio.arguments import Message, id_of, turn_of
-from cofio.conversation import Conversation
-from cofio.experience import Episodes, Procedures, Skills, Strategies
-from cofio.graph import Graph
-from cofio.knowledge import Concepts, Facts, Semantic
-from cofio.kv import Kv
-from cofio.parametric import Parametric
-from cofio.plans import Decisions, Goals
-from cofio.results import Hit, Learned, Memory, Saved
-from cofio.slots import Profile, Working
-from cofio.sources import Sources
-from cofio.upkeep import Schemas
+from cofio._operations.admin import Admin
+from cofio._operations.conversation import Conversation
+from cofio._operations.experience import Episodes, Procedures, Skills, Strategies
+from cofio._operations.graph import Graph
+from cofio._operations.knowledge import Concepts, Facts, Semantic
+from cofio._operations.kv import Kv
+from cofio._operations.parametric import Parametric
+from cofio._operations.plans import Decisions, Goals
+from cofio._operations.slots import Profile, Working
+from cofio._operations.sources import Sources
+from cofio._operations.upkeep import Schemas
+from cofio._results.memories import Learned, Memory, Saved
+from cofio._results.recall import Hit
 
 _SAVED = each(Saved, "saved")
 _Stored = Memory | Saved | Hit

@@ -5,14 +5,14 @@ from collections.abc import Callable
 from os import PathLike
 from typing import Self, Unpack
 
+from cofio._arguments import Identity
 from cofio._endpoint import POLL_SECONDS, AnyEndpoint, Endpoint
+from cofio._enums import EncoderState
 from cofio._identity import caller_for
+from cofio._operations.admin import Admin
+from cofio._operations.memories import Memories
+from cofio._results.admin import EncoderStatus
 from cofio._transport import Transport
-from cofio.admin import Admin
-from cofio.arguments import Identity
-from cofio.enums import EncoderState
-from cofio.memories import Memories
-from cofio.results import EncoderStatus
 from cofio.v1.types_pb2 import Caller
 
 # A stalled download must not hold a program for ever. It goes on in the daemon.

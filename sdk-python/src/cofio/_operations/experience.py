@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Unpack
 
+from cofio._arguments import CommonFields, Filters, MemoryRef, Time, id_of
 from cofio._calls import Bound, Call, Carrier, gathered, single
 from cofio._decoding import MEMORY, SAVED, each, hits
-from cofio.arguments import CommonFields, Filters, MemoryRef, Time, id_of
-from cofio.results import Hits, Memory, Saved
+from cofio._results.memories import Memory, Saved
+from cofio._results.recall import Hits
 
 _EPISODES = each(Memory, "episodes")
 

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Unpack
 
+from cofio._arguments import RecallFilters, RecallOptions
 from cofio._calls import Bound, Call, Carrier, single
 from cofio._decoding import decode, one
-from cofio.arguments import RecallFilters, RecallOptions
-from cofio.results import Block, Omitted, Section
+from cofio._results.recall import Block, Omitted, Section
 
 _NO_FILTERS = RecallOptions.__annotations__.keys() - RecallFilters.__annotations__.keys()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Prefix:
     """The start of the block. Its bytes stay the same until one of its members changes."""
 
@@ -41,14 +41,14 @@ class Prompt(list[Any]):
         self.cacheable: bool = response.cacheable
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class HitRate:
     hits: int
     misses: int
     rate: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class KvStats:
     prefix: HitRate
     embedding_cache: HitRate

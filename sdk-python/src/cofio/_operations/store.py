@@ -9,10 +9,10 @@ from typing import Any
 from cofio._calls import Bound, Call, Carrier, followed, single, told
 from cofio._decoding import decode, one
 from cofio._files import Download, File, checked
-from cofio.results import Reembedding
+from cofio._results.admin import Reembedding
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class BackupReport:
     """What a backup holds: every write up to `revision`, and none after it."""
 
@@ -24,7 +24,7 @@ class BackupReport:
     total: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class StoreCheck:
     """What reading the whole store found. Each problem names its fix."""
 

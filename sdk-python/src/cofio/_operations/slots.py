@@ -4,10 +4,10 @@ import json
 from collections.abc import Callable
 from typing import Any, Unpack
 
+from cofio._arguments import CommonFields
 from cofio._calls import Bound, Call, Carrier, gathered, single
 from cofio._decoding import SAVED, each
-from cofio.arguments import CommonFields
-from cofio.results import Memory, Saved
+from cofio._results.memories import Memory, Saved
 from cofio.v1.types_pb2 import Caller
 
 

@@ -6,17 +6,17 @@ from datetime import datetime
 from functools import partial
 from typing import Any
 
+from cofio._arguments import MemoryRef, id_of
 from cofio._calls import Bound, Call, Carrier, Steps, followed, gathered, single, stepped, told
 from cofio._decoding import decode, each, growing, nothing, one
 from cofio._files import Download, File, checked
-from cofio.arguments import MemoryRef, id_of
+from cofio._results.memories import Memory
 from cofio.errors import InvalidInput
-from cofio.results import Memory
 
 _MEMORIES = each(Memory, "memories")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Dataset:
     """What a fine-tuning dataset holds."""
 
@@ -31,7 +31,7 @@ class Dataset:
     total: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class TunedModel:
     name: str
     base_model: str | None
@@ -41,14 +41,14 @@ class TunedModel:
     known: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Marks:
     marked: int
     #: Those that have been changed or erased since the version passed, and so are not marked.
     changed_ids: list[str]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class ProbeAnswer:
     memory_id: str
     version: int
@@ -57,7 +57,7 @@ class ProbeAnswer:
     right: bool
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Probe:
     #: The share of the marked memories that kept their mark.
     score: float

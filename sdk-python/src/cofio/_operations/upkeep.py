@@ -8,8 +8,9 @@ from typing import Any, TypedDict, Unpack
 
 from cofio._calls import Bound, Call, Carrier, followed, gathered, single
 from cofio._decoding import decode, each, growing
+from cofio._results.memories import Memory
+from cofio._results.upkeep import Candidate, Drift
 from cofio.errors import InvalidInput
-from cofio.results import Candidate, Drift, Memory
 
 
 class Whose(TypedDict, total=False):
@@ -20,7 +21,7 @@ class Whose(TypedDict, total=False):
     all_users: bool
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Bundle:
     """Memories that become one."""
 
@@ -31,7 +32,7 @@ class Bundle:
     memory_id: str | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class UpkeepReport:
     """What an operation would do, or did."""
 
@@ -47,7 +48,7 @@ class UpkeepReport:
     notes: list[str]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Operation:
     operation_id: str
     name: str
@@ -57,7 +58,7 @@ class Operation:
     undone: bool
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Undone:
     restored: int
     removed: int

@@ -5,10 +5,12 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any, Unpack
 
+from cofio._arguments import CommonFields, Filters, MemoryRef, id_of
 from cofio._calls import Bound, Call, Carrier, gathered, single
 from cofio._decoding import MEMORY, SAVED, decode, each, hits, nothing, one
-from cofio.arguments import CommonFields, Filters, MemoryRef, id_of
-from cofio.results import Concept, Hits, Ingested, Memory, Receipt, Saved
+from cofio._results.kinds import Concept, Ingested
+from cofio._results.memories import Memory, Receipt, Saved
+from cofio._results.recall import Hits
 
 _CONCEPTS = each(Concept, "concepts")
 
@@ -33,11 +35,11 @@ class Facts(Bound[Carrier]):
         return self._call("AddMemory", SAVED, memory=memory, request_id=request_id)
 
     @single
-    def verify(self, memory: MemoryRef, *, request_id: str | None = None) -> Call[Memory]:
+    def verify(self, id: MemoryRef, *, request_id: str | None = None) -> Call[Memory]:
         """Marks a memory of any kind as checked."""
         checked = {"verified": True}
         return self._call(
-            "UpdateMemory", MEMORY, id=id_of(memory), memory=checked, request_id=request_id
+            "UpdateMemory", MEMORY, id=id_of(id), memory=checked, request_id=request_id
         )
 
     @single

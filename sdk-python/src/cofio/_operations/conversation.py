@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from cofio._arguments import Message, turn_of
 from cofio._calls import Bound, Call, Carrier, single
 from cofio._decoding import decode, each
-from cofio.arguments import Message, turn_of
-from cofio.results import ChatMessage, Memory
+from cofio._results.kinds import ChatMessage
+from cofio._results.memories import Memory
 from cofio.v1.types_pb2 import Caller
 
 _MEMORIES = each(Memory, "memories")

@@ -6,18 +6,11 @@ from datetime import date, datetime, tzinfo
 from os import PathLike
 from typing import Any, TypedDict
 
+from cofio._results.graph import Related
+from cofio._results.memories import Event, Memory, Record, Saved
+from cofio._results.recall import Hit, Omitted, RecalledVersion
+from cofio._results.upkeep import Candidate
 from cofio.errors import InvalidInput
-from cofio.results import (
-    Candidate,
-    Event,
-    Hit,
-    Memory,
-    Omitted,
-    RecalledVersion,
-    Record,
-    Related,
-    Saved,
-)
 
 #: A string is ISO 8601, or words such as "yesterday".
 Time = datetime | date | str

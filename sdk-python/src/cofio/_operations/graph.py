@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any, Unpack
 
+from cofio._arguments import CommonFields, MemoryRef, Time, id_of
 from cofio._calls import Bound, Call, Carrier, gathered, single
 from cofio._decoding import SAVED, decode, each, nothing, one
-from cofio.arguments import CommonFields, MemoryRef, Time, id_of
-from cofio.results import About, Explanation, Memory, MemoryLink, Neighbor, Related, Relinked, Saved
+from cofio._results.graph import About, Explanation, MemoryLink, Neighbor, Related, Relinked
+from cofio._results.memories import Memory, Saved
 
 _RELATIONS = each(Memory, "relations")
 
@@ -143,14 +144,14 @@ class Graph(Bound[Carrier]):
         return self._call("RemoveLinks", lambda response: int(response.removed), **given)
 
     @gathered
-    def links(self, memory: MemoryRef) -> Call[list[MemoryLink]]:
+    def links(self, id: MemoryRef) -> Call[list[MemoryLink]]:
         """From it and to it."""
-        return self._call("ListLinks", each(MemoryLink, "links"), id=id_of(memory))
+        return self._call("ListLinks", each(MemoryLink, "links"), id=id_of(id))
 
     @gathered
-    def related(self, memory: MemoryRef, *, depth: int = 2) -> Call[list[Related]]:
+    def related(self, id: MemoryRef, *, depth: int = 2) -> Call[list[Related]]:
         """The memories that links lead to, the nearest first."""
-        return self._call("ListRelated", each(Related, "related"), id=id_of(memory), depth=depth)
+        return self._call("ListRelated", each(Related, "related"), id=id_of(id), depth=depth)
 
     @single
     def explain(self, source: MemoryRef, target: MemoryRef) -> Call[Explanation]:

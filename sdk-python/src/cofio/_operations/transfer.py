@@ -16,7 +16,7 @@ from cofio.v1.transfer_pb2 import ImportFileRequest
 _PART_BYTES = 1 << 20
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class ImportProblem:
     """A record that could not be taken."""
 
@@ -30,7 +30,7 @@ class ImportProblem:
         return f"{', '.join(part for part in place if part)}: {self.message}"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class ImportReport:
     """What an import took, and what it skipped and why."""
 
@@ -49,7 +49,7 @@ class ImportReport:
     total: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class ExportReport:
     """What an export holds."""
 

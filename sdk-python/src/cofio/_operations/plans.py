@@ -4,10 +4,11 @@ import builtins
 from collections.abc import Sequence
 from typing import Any, Unpack
 
+from cofio._arguments import CommonFields, MemoryRef, Time, id_of
 from cofio._calls import Bound, Call, Carrier, gathered, single
 from cofio._decoding import MEMORY, SAVED, each
-from cofio.arguments import CommonFields, MemoryRef, Time, id_of
-from cofio.results import GoalNode, Memory, Saved
+from cofio._results.kinds import GoalNode
+from cofio._results.memories import Memory, Saved
 
 
 class Goals(Bound[Carrier]):

@@ -1,4 +1,4 @@
-"""The operations on memories, for both the blocking client and the asyncio one."""
+"""The operations on memories of every kind."""
 
 import builtins
 from collections.abc import Iterable, Mapping, Sequence
@@ -7,18 +7,17 @@ from datetime import tzinfo
 from functools import partial
 from typing import Any, Self, Unpack
 
-from cofio._accessors import Accessors
+from cofio._arguments import Changes, Fields, Filters, MemoryRef, RecallFilters, id_of
 from cofio._calls import Call, Carrier, gathered, paged, single, streamed
 from cofio._decoding import MEMORY, SAVED, decode, each, hits, one
 from cofio._identity import caller_for
-from cofio._wire import JSON_SUFFIX
-from cofio.arguments import Changes, Fields, Filters, MemoryRef, RecallFilters, id_of
-from cofio.results import (
-    Block,
+from cofio._operations.accessors import Accessors
+from cofio._operations.streaming import Streaming
+from cofio._operations.transfer import Transfers
+from cofio._operations.upkeep import Upkeep
+from cofio._results.memories import (
     Event,
-    Hits,
     Memory,
-    RecallEntry,
     Receipt,
     Record,
     Resolution,
@@ -26,9 +25,8 @@ from cofio.results import (
     Session,
     Stats,
 )
-from cofio.streaming import Streaming
-from cofio.transfer import Transfers
-from cofio.upkeep import Upkeep
+from cofio._results.recall import Block, Hits, RecallEntry
+from cofio._wire import JSON_SUFFIX
 from cofio.v1.types_pb2 import MemoryInput
 
 _LARGEST_INT32 = 2**31 - 1
@@ -70,50 +68,50 @@ class Memories(Accessors[Carrier], Streaming[Carrier], Transfers[Carrier], Upkee
     @single
     def update(
         self,
-        memory: MemoryRef,
+        id: MemoryRef,
         *,
         expected_version: int | None = None,
         request_id: str | None = None,
         **changes: Unpack[Changes],
     ) -> Call[Memory]:
         """Replaces each field that is passed, whole, and no other. None puts back the default."""
-        return self._update(memory, changes, request_id, expected_version)
+        return self._update(id, changes, request_id, expected_version)
 
     @single
-    def pin(self, memory: MemoryRef, *, request_id: str | None = None) -> Call[Memory]:
+    def pin(self, id: MemoryRef, *, request_id: str | None = None) -> Call[Memory]:
         """Puts a memory in every block."""
-        return self._update(memory, {"pinned": True}, request_id)
+        return self._update(id, {"pinned": True}, request_id)
 
     @single
-    def unpin(self, memory: MemoryRef, *, request_id: str | None = None) -> Call[Memory]:
-        return self._update(memory, {"pinned": False}, request_id)
+    def unpin(self, id: MemoryRef, *, request_id: str | None = None) -> Call[Memory]:
+        return self._update(id, {"pinned": False}, request_id)
 
     @single
-    def verify(self, memory: MemoryRef, *, request_id: str | None = None) -> Call[Memory]:
+    def verify(self, id: MemoryRef, *, request_id: str | None = None) -> Call[Memory]:
         """Marks a memory as checked."""
-        return self._update(memory, {"verified": True}, request_id)
+        return self._update(id, {"verified": True}, request_id)
 
     @single
-    def archive(self, memory: MemoryRef, *, request_id: str | None = None) -> Call[Memory]:
+    def archive(self, id: MemoryRef, *, request_id: str | None = None) -> Call[Memory]:
         """Puts a memory away: reads leave it out until it is restored."""
-        return self._on("SetStatus", memory, status="archived", request_id=request_id)
+        return self._on("SetStatus", id, status="archived", request_id=request_id)
 
     @single
-    def invalidate(self, memory: MemoryRef, *, request_id: str | None = None) -> Call[Memory]:
+    def invalidate(self, id: MemoryRef, *, request_id: str | None = None) -> Call[Memory]:
         """Declares a memory wrong. It is kept, and left out of reads."""
-        return self._on("SetStatus", memory, status="invalidated", request_id=request_id)
+        return self._on("SetStatus", id, status="invalidated", request_id=request_id)
 
     @single
-    def restore(self, memory: MemoryRef, *, request_id: str | None = None) -> Call[Memory]:
+    def restore(self, id: MemoryRef, *, request_id: str | None = None) -> Call[Memory]:
         """Makes an archived, invalidated or expired memory active again."""
-        return self._on("SetStatus", memory, status="active", request_id=request_id)
+        return self._on("SetStatus", id, status="active", request_id=request_id)
 
     @single
     def feedback(
-        self, memory: MemoryRef, feedback: str, *, request_id: str | None = None
+        self, memory_id: MemoryRef, feedback: str, *, request_id: str | None = None
     ) -> Call[Memory]:
         """Moves a memory's confidence: it was "helpful", "unhelpful" or "outdated"."""
-        return self._on("GiveFeedback", memory, feedback=feedback, request_id=request_id)
+        return self._on("GiveFeedback", memory_id, feedback=feedback, request_id=request_id)
 
     @single
     def resolve_conflict(
@@ -126,13 +124,13 @@ class Memories(Accessors[Carrier], Streaming[Carrier], Transfers[Carrier], Upkee
 
     @single
     def forget(
-        self, memory: MemoryRef, *, with_sources: bool = False, request_id: str | None = None
+        self, id: MemoryRef, *, with_sources: bool = False, request_id: str | None = None
     ) -> Call[Receipt]:
         """Erases a memory, its history and what was derived from it, for good.
 
         `with_sources` also erases the messages and memories that it was learned or made from.
         """
-        return self._forget(id=id_of(memory), with_sources=with_sources, request_id=request_id)
+        return self._forget(id=id_of(id), with_sources=with_sources, request_id=request_id)
 
     @single
     def forget_session(self, session_id: str, *, request_id: str | None = None) -> Call[Receipt]:
@@ -222,14 +220,14 @@ class Memories(Accessors[Carrier], Streaming[Carrier], Transfers[Carrier], Upkee
         )
 
     @single
-    def get(self, memory: MemoryRef, *, by_prefix: bool = False) -> Call[Memory]:
+    def get(self, id: MemoryRef, *, by_prefix: bool = False) -> Call[Memory]:
         """The current version, in any status. With `by_prefix`, the start of an id will do."""
-        return self._on("GetMemory", memory, by_prefix=by_prefix)
+        return self._on("GetMemory", id, by_prefix=by_prefix)
 
     @gathered
-    def history(self, memory: MemoryRef) -> Call[builtins.list[Memory]]:
+    def history(self, id: MemoryRef) -> Call[builtins.list[Memory]]:
         """Every version, oldest first."""
-        return self._call("ListVersions", each(Memory, "versions"), id=id_of(memory))
+        return self._call("ListVersions", each(Memory, "versions"), id=id_of(id))
 
     @paged
     def list(

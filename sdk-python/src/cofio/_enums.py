@@ -187,3 +187,25 @@ class FileState(_Open):
     PENDING = auto()
     SKIPPED = auto()
     FAILED = auto()
+
+
+class Ranking(_Open):
+    DEFAULT = auto()
+    RRF = auto()
+
+
+class Feedback(_Open):
+    HELPFUL = auto()
+    UNHELPFUL = auto()
+    OUTDATED = auto()
+
+
+class Order(_Open):
+    SAVED = auto()
+    OCCURRED = auto()
+
+
+class DateOrder(_Open):
+    DMY = auto()
+    MDY = auto()
+    YMD = auto()

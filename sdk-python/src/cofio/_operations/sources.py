@@ -10,12 +10,12 @@ from typing import Any
 
 from cofio._calls import Bound, Call, Carrier, Steps, gathered, single, stepped
 from cofio._decoding import decode, each, one
+from cofio._enums import FileState, FolderState
 from cofio._projects import Place, locate
-from cofio.enums import FileState, FolderState
-from cofio.results import Receipt
+from cofio._results.memories import Receipt
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Folder:
     path: str
     #: Who watched it.
@@ -36,7 +36,7 @@ class Folder:
     chunks: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class File:
     path: str
     state: FileState
@@ -44,7 +44,7 @@ class File:
     chunks: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Project:
     #: None for the home folder and the root, which are no project.
     name: str | None
@@ -121,7 +121,9 @@ class Sources(Bound[Carrier]):
         # The folder is on this machine, and the daemon may be on another.
         place: Place = yield partial(locate, path)
         named = place.names and (yield self._call("FindProject", read, names=place.names))
-        return Project(named.name if named else None, place.root, place.repository)
+        return Project(
+            name=named.name if named else None, root=place.root, repository=place.repository
+        )
 
 
 def _absolute(path: Any) -> Any:

@@ -5,8 +5,8 @@ from functools import partial
 
 from cofio._calls import Call, Carrier, gathered, single
 from cofio._decoding import decode, each, nothing, one
-from cofio.results import Compaction, DaemonStatus, NewToken, Settings, Switches, Token, User
-from cofio.store import StoreAdmin
+from cofio._operations.store import StoreAdmin
+from cofio._results.admin import Compaction, DaemonStatus, NewToken, Settings, Switches, Token, User
 
 _SWITCHES = one(Switches, "switches")
 

@@ -8,12 +8,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Unpack
 
+from cofio._arguments import Filters
 from cofio._calls import Bound, Call, Carrier, streamed
 from cofio._decoding import decode
+from cofio._results.recall import Hit
 from cofio._wire import encode
-from cofio.arguments import Filters
 from cofio.errors import InvalidInput
-from cofio.results import Hit
 from cofio.v1.recall_pb2 import StreamRecallRequest
 
 
@@ -24,7 +24,7 @@ class Focus:
     path: str | PathLike[str] | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Answer:
     #: Empty when what was shown no longer matches.
     hits: list[Hit]

@@ -1,0 +1,1 @@
+"""The operations, each written once for both the blocking client and the asyncio one."""

@@ -1,0 +1,1 @@
+"""The results that several modules share. The protos' comments define each field."""
