@@ -114,6 +114,21 @@ def test_a_retired_memory_is_kept_and_left_out_until_restored(memory, stored, ve
     assert [m.status for m in memory.history(stored)] == ["active", status, "active"]
 
 
+def test_what_is_restored_is_flagged_with_what_has_contradicted_it_meanwhile(memory):
+    old = memory.add("Staging listens on port 5433"), memory.graph.add("Zed", "lives_in", "Ghent")
+    for saved in old:
+        memory.archive(saved)
+    new = memory.add("Staging listens on port 5434"), memory.graph.add("Zed", "lives_in", "Porto")
+    assert [memory.restore(saved).status for saved in old] == ["conflicted"] * 2
+    assert [memory.get(saved).status for saved in new] == ["conflicted"] * 2
+
+
+def test_restoring_overrules_a_replacement_without_a_flag(memory):
+    old, new = (memory.add(f"Staging listens on port {port}") for port in (5433, 5434))
+    assert new.outcome == "superseded"
+    assert (memory.restore(old).status, memory.get(new).status) == ("active", "active")
+
+
 def test_restoring_lifts_confidence_out_of_the_archive_tier(memory):
     restored = memory.restore(memory.add("A faint rumour", confidence=0.1))
     assert (restored.tier, list(memory.list())) == ("warm", [restored])

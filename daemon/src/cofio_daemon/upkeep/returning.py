@@ -1,10 +1,11 @@
-"""What upkeep archived comes back: at an undo, or when nothing stands in for it any longer."""
+"""What was put away comes back: restored, at an undo, or when nothing stands in for it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from datetime import datetime
 
 from cofio_daemon.domain.events import EventType
 from cofio_daemon.domain.links import Link
-from cofio_daemon.domain.memory import Memory, Status
+from cofio_daemon.domain.memory import CURRENT, Memory, Status
 from cofio_daemon.domain.operations import Operation
 from cofio_daemon.graph.declaring import other_values
 from cofio_daemon.upkeep.clusters import place_of
@@ -34,6 +35,8 @@ def bring_back(tx: Transaction, operation: Operation, versions: Mapping[str, int
 
 def follow_changes(tx: Transaction, changes: Sequence[Changed]) -> None:
     for before, after in changes:
+        if before and after and _was_restored(before, after, tx.now):
+            _flag_rivals(tx, after)
         if before is None or (after and _standing(after) == _standing(before)):
             continue
         for link in (link for link in tx.links_of(before.id) if link.consolidated):
@@ -45,6 +48,20 @@ def follow_changes(tx: Transaction, changes: Sequence[Changed]) -> None:
                     _release(tx, link, source, restore=made.kind == SUMMARY)
             elif made is not None or not before.synthesized:
                 _follow_kept(tx, link, source, made)
+
+
+def _was_restored(before: Memory, after: Memory, now: datetime) -> bool:
+    """An undo makes no version, and weighs what it brings back all at once."""
+    revised = after.version != before.version and after.text == before.text
+    return revised and before.is_put_away(now) and not after.is_put_away(now)
+
+
+def _flag_rivals(tx: Transaction, back: Memory) -> None:
+    """Somebody wants it back, so neither side is retired. A linked pair was judged before."""
+    judged = {link.other_end(back.id) for link in tx.links_of(back.id) if not link.automatic}
+    for other, _ in list(_disputes(tx, back, CURRENT)):
+        if other.id not in judged and not other.is_put_away(tx.now):
+            conflicts.flag(tx, other, back)
 
 
 def _standing(memory: Memory) -> tuple[object, ...]:
@@ -70,11 +87,17 @@ def _disputes_since(tx: Transaction, operation: Operation) -> Iterator[tuple[str
     """An archived memory, a newer one that a save never weighed against it, and how surely."""
     stored = tx.stored[operation.owner].current.values()
     for new in (m for m in stored if m.updated_at >= operation.at and not m.is_put_away(tx.now)):
-        yield from ((old.id, new.id, True) for old in other_values(tx, new))
-        if claim := claim_of(new):
-            weighing = Weighing(tx, new, claim, among=[Status.ARCHIVED])
-            yield from ((old.id, new.id, True) for old in weighing.rivals(None))
-            yield from ((old.id, new.id, False) for old in weighing.doubts)
+        yield from ((old.id, new.id, sure) for old, sure in _disputes(tx, new, [Status.ARCHIVED]))
+
+
+def _disputes(
+    tx: Transaction, memory: Memory, among: Collection[Status]
+) -> Iterator[tuple[Memory, bool]]:
+    yield from ((other, True) for other in other_values(tx, memory))
+    if claim := claim_of(memory):
+        weighing = Weighing(tx, memory, claim, among)
+        yield from ((other, True) for other in weighing.rivals(None))
+        yield from ((other, False) for other in weighing.doubts)
 
 
 def _unarchive(tx: Transaction, operation: Operation, memory_id: str, version: int) -> bool:
