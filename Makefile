@@ -13,10 +13,13 @@ SCRIPTS := '**/*.{ts,mts,cts,js,mjs,cjs}'
 OUT := .
 PYTHON_STUBS := sdk-python/src
 TS_STUBS := sdk-ts/src/generated
+PROTO_IMAGE := tests/release/protos.binpb
+WRITE_PROTO_IMAGE := $(BUF) build --exclude-source-info --output $(PROTO_IMAGE)
 
 .PHONY: install sdk-ts vsix demo test test-long lint format proto check-proto lock bench bench-recall \
 	bench-facts bench-year bench-upkeep bench-prefix bench-stream bench-hook bench-console \
-	bench-scale bench-soak bench-kills bench-refusals fuzz finetune clean
+	bench-scale bench-soak bench-kills bench-refusals fuzz finetune clean \
+	docs check-docs check-breaking add-names rewrite-baselines
 
 install: .venv/installed
 
@@ -66,13 +69,14 @@ test-long: install vsix
 	$(PYTEST) -m long
 
 # Building the TypeScript SDK is its type check.
-lint: install check-proto sdk-ts $(EXTENSION)/node_modules/.package-lock.json
+lint: install check-proto check-breaking check-docs sdk-ts $(EXTENSION)/node_modules/.package-lock.json
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BUF) lint
 	$(BUF) format --diff --exit-code
+	$(NODE_BIN)/tsc --project scripts
 	$(NODE_BIN)/eslint --max-warnings 0
 	$(NODE_BIN)/prettier --check --log-level warn $(SCRIPTS) '!$(TS_STUBS)'
 	cd $(EXTENSION) && npm run --silent check
@@ -99,6 +103,29 @@ check-proto: $(PROTOC_ENV)/installed $(BUF)
 		diff -r -x __pycache__ .build/stubs/$$stubs $$stubs \
 			|| { echo "The stubs are stale: run 'make proto'."; exit 1; }; \
 	done
+
+docs: install $(BUF)
+	$(BIN)/python -m scripts.reference docs/reference
+
+check-docs: install $(BUF)
+	rm -rf .build/reference
+	$(BIN)/python -m scripts.reference .build/reference
+	diff -r .build/reference docs/reference \
+		|| { echo "docs/reference is stale: run 'make docs'."; exit 1; }
+
+check-breaking: $(BUF)
+	$(BUF) breaking --against $(PROTO_IMAGE)
+
+# Adds what is new to the snapshot of public names and to the protos' image. It refuses a break.
+add-names: install sdk-ts check-breaking
+	$(BIN)/python -m scripts.names
+	$(WRITE_PROTO_IMAGE)
+
+# Forgets what earlier releases promised: their protos, their names and their stores of this format.
+rewrite-baselines: install sdk-ts
+	$(BIN)/python -m scripts.names --rewrite
+	$(BIN)/python -m tests.release.make_stores
+	$(WRITE_PROTO_IMAGE)
 
 lock:
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \

@@ -18,7 +18,7 @@ from cofio_daemon.settings import Settings
 from tests.daemons import ROOT
 from tests.sources.folder import KEY
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def blocks(page):
@@ -66,12 +66,11 @@ def test_the_examples_print_what_the_page_says(page, tmp_path, monkeypatch):
                 run_console(block)
 
 
-def test_the_settings_shown_are_the_defaults():
+def test_the_settings_shown_are_valid_and_change_something():
     shown = [block for page in PAGES for language, block in blocks(page) if language == "toml"]
-    examples = list(map(tomllib.loads, shown))
-    examples.remove(Settings().model_dump())
-    for example in examples:
-        assert Settings.model_validate(example) != Settings()
+    assert shown
+    for example in shown:
+        assert Settings.model_validate(tomllib.loads(example)) != Settings()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -20,25 +20,39 @@ SERVING_FILE = "encoder.json"
 
 
 class EncoderSettings(SettingsTable):
-    #: A name on the Hugging Face hub, or a folder (absolute, or relative to the home).
-    model: str = Field(default="Xenova/all-MiniLM-L6-v2", min_length=1)
-    #: The ONNX file within it. `tokenizer.json` must stand at its top.
-    file: str = "onnx/model_quantized.onnx"
-    pooling: Literal["mean", "cls"] = "mean"
-    query_prefix: str = ""
-    passage_prefix: str = ""
-    #: A longer text is cut into passages of at most this many tokens.
-    passage_tokens: int = Field(default=128, ge=32, le=8192)
+    model: str = Field(
+        default="Xenova/all-MiniLM-L6-v2",
+        min_length=1,
+        description="A name on the Hugging Face hub, or a folder: absolute, or from the home.",
+    )
+    file: str = Field(
+        default="onnx/model_quantized.onnx",
+        description="The ONNX file within it. `tokenizer.json` must stand at its top.",
+    )
+    pooling: Literal["mean", "cls"] = Field(
+        default="mean", description="A text's vector is the mean of its tokens', or the first one."
+    )
+    query_prefix: str = Field(default="", description="Put before each query, as E5 models need.")
+    passage_prefix: str = Field(default="", description="Put before each passage that is stored.")
+    passage_tokens: int = Field(
+        default=128,
+        ge=32,
+        le=8192,
+        description="A longer text is cut into passages of at most this many tokens.",
+    )
 
 
 class LanguageModelSettings(SettingsTable):
-    #: The base of an OpenAI-compatible API, such as http://localhost:11434/v1.
-    url: BaseUrl
-    model: str = Field(min_length=1)
-    #: The name of the environment variable that holds the key. The key itself is never a setting.
-    api_key_env: Variable | None = None
-    #: For one whole call, retries included.
-    timeout_seconds: float = Field(default=60, gt=0, le=3600)
+    url: BaseUrl = Field(
+        description="The base of an OpenAI-compatible API, such as `http://localhost:11434/v1`."
+    )
+    model: str = Field(min_length=1, description="Its name there.")
+    api_key_env: Variable | None = Field(
+        default=None, description="The name of the environment variable that holds the key."
+    )
+    timeout_seconds: float = Field(
+        default=60, gt=0, le=3600, description="For one whole call, retries included."
+    )
 
     @field_validator("url")
     @classmethod
@@ -47,19 +61,43 @@ class LanguageModelSettings(SettingsTable):
 
 
 class Settings(SettingsTable):
-    #: Owners who were not used lately leave RAM when the indexes together pass this.
-    ram_budget_mb: int = Field(default=2048, ge=1)
-    #: What a watched or imported file may be in, beside UTF-8, UTF-16 and Windows-1252.
-    encodings: list[str] = Field(default=[])
-    #: A path in a bucket for the tables, in place of the home.
-    store: str | None = None
-    encoder: EncoderSettings = EncoderSettings()
-    #: Without one, rules alone learn and summarise, and no text leaves the daemon.
-    language_model: LanguageModelSettings | None = None
-    #: Without it, the daemon listens on its socket alone.
-    tcp: TcpSettings | None = None
-    encryption: EncryptionSettings | None = None
-    s3: S3Settings | None = None
+    ram_budget_mb: int = Field(
+        default=2048,
+        ge=1,
+        description="Past this in all, the indexes of users who were not active lately leave RAM.",
+    )
+    encodings: list[str] = Field(
+        default=[],
+        description="What a watched or imported file may be in, beside UTF-8, UTF-16 and "
+        "Windows-1252. Such as `cp1251`.",
+    )
+    store: str | None = Field(
+        default=None,
+        description="A path in a bucket for the tables, such as `s3://bucket/cofio`, in place of "
+        "the home.",
+    )
+    encoder: EncoderSettings = Field(
+        default=EncoderSettings(),
+        description="The model that embeds texts. After a change, run `cofio reembed`.",
+    )
+    language_model: LanguageModelSettings | None = Field(
+        default=None,
+        description="A model that adds to learning and rewords summaries. Without this table, "
+        "rules alone do both, and no text is sent to a model.",
+    )
+    tcp: TcpSettings | None = Field(
+        default=None,
+        description="A port for clients that have a token. Without this table, the daemon listens "
+        "on its socket alone.",
+    )
+    encryption: EncryptionSettings | None = Field(
+        default=None,
+        description="Where the store's key is: give exactly one of these. Without this table, the "
+        "store is not encrypted.",
+    )
+    s3: S3Settings | None = Field(
+        default=None, description="The server of the bucket that `store` names."
+    )
 
     @field_validator("store")
     @classmethod

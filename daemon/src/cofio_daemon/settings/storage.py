@@ -10,11 +10,14 @@ _Name = Annotated[str, StringConstraints(min_length=1)]
 
 
 class EncryptionSettings(SettingsTable):
-    #: Absolute, or relative to the home.
-    key_file: _Name | None = None
-    key_env: Variable | None = None
-    #: The name of an entry of the service "cofio" in the system's keyring.
-    key_keyring: _Name | None = None
+    key_file: _Name | None = Field(default=None, description="A file: absolute, or from the home.")
+    key_env: Variable | None = Field(
+        default=None, description="The name of an environment variable."
+    )
+    key_keyring: _Name | None = Field(
+        default=None,
+        description="The name of an entry of the service `cofio` in the system's keyring.",
+    )
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
@@ -24,6 +27,10 @@ class EncryptionSettings(SettingsTable):
 
 
 class S3Settings(SettingsTable):
-    #: Of a server other than Amazon's.
-    endpoint: S3Url | None = None
-    region: str | None = Field(default=None, min_length=1)
+    endpoint: S3Url | None = Field(
+        default=None,
+        description="The URL of a server other than Amazon's. Left out: `AWS_ENDPOINT_URL`.",
+    )
+    region: str | None = Field(
+        default=None, min_length=1, description="Left out: `AWS_REGION`, or else `us-east-1`."
+    )

@@ -10,11 +10,18 @@ from cofio_daemon.settings.table import SettingsTable
 
 
 class TcpSettings(SettingsTable):
-    #: A host and a port, such as 0.0.0.0:7433. The port 0 takes a free one.
-    address: str
-    #: PEM files, absolute or relative to the home: the certificate with its chain, and its key.
-    certificate: str | None = Field(default=None, min_length=1)
-    key: str | None = Field(default=None, min_length=1)
+    address: str = Field(
+        description="A host and a port, such as `0.0.0.0:7433`. The port 0 takes a free one."
+    )
+    certificate: str | None = Field(
+        default=None,
+        min_length=1,
+        description="A PEM file with its chain: absolute, or from the home. Only on loopback may "
+        "it be left out.",
+    )
+    key: str | None = Field(
+        default=None, min_length=1, description="The certificate's key, in a PEM file likewise."
+    )
 
     @property
     def host(self) -> str:

@@ -1,0 +1,1 @@
+"""What `make` runs to write the references, and to hold the public names."""
