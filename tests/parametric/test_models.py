@@ -6,7 +6,7 @@ from uuid import uuid4
 import pytest
 
 import cofio
-from tests.upkeep.samples import add, texts
+from tests.upkeep.samples import OUTDOORS, add, texts
 
 PORT, HOST = "The staging database listens on port 5433", "The staging database runs in Frankfurt"
 QUERY = "the staging database"
@@ -52,6 +52,15 @@ def test_a_memory_that_changes_or_is_doubted_returns_to_the_block(memory, taught
     assert texts(memory.parametric.known("mini")) == [HOST]
     memory.add("Staging has moved", links=[cofio.Link(taught[1], "contradicts")])
     assert HOST in memory.recall(QUERY, model="mini").text
+
+
+def test_a_schema_is_left_out_once_the_model_knows_all_of_its_facts(memory):
+    memory.parametric.register_model("mini")
+    first, *others = add(memory, OUTDOORS)
+    memory.consolidate(apply=True)
+    for facts, shown in ((others, {"The user in general": 1}), ([first], {})):
+        memory.parametric.mark_consolidated(facts, model="mini")
+        assert memory.recall("How do I renew a TLS certificate?", model="mini").counts() == shown
 
 
 def test_what_was_erased_during_training_does_not_stop_the_marking(memory, taught):

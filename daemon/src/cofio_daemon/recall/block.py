@@ -71,6 +71,11 @@ class Packer:
     def shows(self, memory: Memory) -> bool:
         return (memory.id, memory.version) in self._shown
 
+    def model_knows(self, memory: Memory) -> bool:
+        # The model was not taught the flag that says to doubt it.
+        undoubted = memory.status is Status.ACTIVE and not memory.stale
+        return self._model in memory.known_by and undoubted
+
     def add(
         self,
         section: Section,
@@ -83,8 +88,7 @@ class Packer:
         """Adds the memory, or `text` of it, if it takes no more than `room`."""
         if self.shows(memory):
             return True
-        # The model was not taught the flag that says to doubt it.
-        if self._model in memory.known_by and memory.status is Status.ACTIVE and not memory.stale:
+        if self.model_knows(memory):
             self._known[memory.id] = memory
             return True
         heading = 0 if self._lines[section] else estimate_tokens(_heading(section))

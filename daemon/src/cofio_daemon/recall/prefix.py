@@ -7,6 +7,7 @@ from cofio_daemon.domain.filters import Filter
 from cofio_daemon.domain.kinds import KINDS, Section
 from cofio_daemon.domain.memory import Memory, Tier
 from cofio_daemon.domain.merit import urgency
+from cofio_daemon.graph.walking import links_of
 from cofio_daemon.index.arrays import Mask
 from cofio_daemon.index.owner import OwnerIndex
 from cofio_daemon.index.reader import View
@@ -38,7 +39,10 @@ def pack_prefix(packer: Packer, view: View, *, include_hot: bool) -> None:
 def pack_portraits(packer: Packer, view: View, where: Filter) -> None:
     """The schemas, for a query that nothing specific matches."""
     for schema in _most_important(view.masks(where, lambda f: f.kind == "schema"), _PORTRAITS):
-        packer.add(Section.PORTRAITS, view.show(schema))
+        # No dataset holds a schema, but it says only what its facts do.
+        facts = [fact for link, fact in links_of(view, schema.id) if link.consolidated]
+        if not (facts and all(map(packer.model_knows, facts))):
+            packer.add(Section.PORTRAITS, view.show(schema))
 
 
 def _is_member(facet: Facet) -> bool:
