@@ -27,9 +27,6 @@ const RESULTS = {
 };
 /** The results that src/derived.ts adds members to. */
 const DERIVED = ["Block", "Concept", "ImportProblem", "Prefix", "Source"];
-/** The messages and enums that may be absent from a reply, though not marked `optional`. */
-const SOMETIMES_ABSENT =
-  /^(valid_until|expires_at|last_recalled_at|last_used_at|due|review_at|actor_type|source|entity|handoff|revoked_at)$/;
 const TIMES = /^(occurred_at|expires_at|review_at|since|until|as_of|at|due)$/;
 /** The SDK fills these in, or spreads their fields among a call's options. */
 const NOT_OPTIONS = /^(caller|page_size|page_token|memory|filter|recall|update_mask|window)$/;
@@ -97,10 +94,7 @@ function outputMember(member, results) {
   if (member.fieldKind === "list") return `${key}: ${type}[]`;
   if (member.fieldKind === "map") return `${key}: { readonly [key: string]: ${type} }`;
   if (type === "a.Data" || member.name === "values_json") return `${key}: a.Data`;
-  const optional =
-    member.proto.proto3Optional ||
-    ((member.message || member.enum) && SOMETIMES_ABSENT.test(member.name));
-  return `${key}${optional ? "?" : ""}: ${type}`;
+  return `${key}${member.proto.proto3Optional ? "?" : ""}: ${type}`;
 }
 
 function printEnum(file, described) {

@@ -11,7 +11,6 @@ import {
 import { checked, withDefaults } from "./channel";
 import { Conversation } from "./conversation";
 import { extended, type Learned } from "./derived";
-import { wrongType } from "./errors";
 import { Episodes, Procedures, Skills, Strategies } from "./experience";
 import type * as requests from "./generated/requests";
 import type { Memory } from "./generated/results";
@@ -77,19 +76,14 @@ export class Client extends Upkeep {
    */
   async learn(
     said: Said | Iterable<Said>,
-    options?: Omit<requests.LearnRequest, "messageIds" | "preview"> & {
-      apply?: boolean | undefined;
-    },
+    options?: Omit<requests.LearnRequest, "messageIds">,
   ): Promise<Learned> {
-    const { apply = true, ...rest } = checked(options);
-    if (typeof apply !== "boolean") throw wrongType("apply", "true or false", apply);
     const [messages, messageIds] = [[] as unknown[], [] as string[]];
     for (const item of oneOrMany(said)) {
       if (isStored(item)) messageIds.push(idOf(item));
       else messages.push(typeof item === "string" ? { role: "user", text: item } : item);
     }
-    const fixed = { messages, messageIds, preview: !apply };
-    const { saved, paused } = await this.channel.call("Learn", fixed, rest);
+    const { saved, paused } = await this.channel.call("Learn", { messages, messageIds }, options);
     return extended(saved, { messages: [], paused });
   }
 

@@ -7,7 +7,6 @@ import {
   type MemoryRef,
   type WriteOptions,
 } from "./arguments";
-import { withDefaults } from "./channel";
 import type * as requests from "./generated/requests";
 import type * as results from "./generated/results";
 import type { Memory, MemoryLink, Saved } from "./generated/results";
@@ -83,8 +82,7 @@ export class Graph extends Operations {
     predicate: string,
     options?: Omit<requests.RegisterPredicateRequest, "predicate">,
   ): Promise<void> {
-    const given = withDefaults({ singleValued: true }, options);
-    await this.channel.call("RegisterPredicate", { predicate }, given);
+    await this.channel.call("RegisterPredicate", { predicate }, options);
   }
 
   /** Reads as "source <type> target". */

@@ -59,17 +59,17 @@ export abstract class Memories extends Operations {
 
   /** Puts a memory away: reads leave it out until it is restored. */
   archive(memory: MemoryRef, options?: WriteOptions): Promise<Memory> {
-    return this.#on("SetStatus", memory, { status: "archived" }, options);
+    return this.#on("SetMemoryStatus", memory, { status: "archived" }, options);
   }
 
   /** Declares a memory wrong. It is kept, and left out of reads. */
   invalidate(memory: MemoryRef, options?: WriteOptions): Promise<Memory> {
-    return this.#on("SetStatus", memory, { status: "invalidated" }, options);
+    return this.#on("SetMemoryStatus", memory, { status: "invalidated" }, options);
   }
 
   /** Makes an archived, invalidated or expired memory active again. */
   restore(memory: MemoryRef, options?: WriteOptions): Promise<Memory> {
-    return this.#on("SetStatus", memory, { status: "active" }, options);
+    return this.#on("SetMemoryStatus", memory, { status: "active" }, options);
   }
 
   /** Moves a memory's confidence. */
@@ -124,7 +124,7 @@ export abstract class Memories extends Operations {
   }
 
   /** Iterates over all that the user or a namespace owns, with its history, oldest first. */
-  export(options?: requests.ExportMemoriesRequest): AsyncIterableIterator<results.Record> {
+  export(options?: requests.ExportMemoriesRequest): AsyncIterableIterator<results.MemoryRecord> {
     return this.channel.paged("ExportMemories", "records", {}, options);
   }
 
@@ -139,7 +139,7 @@ export abstract class Memories extends Operations {
   }
 
   async #on(
-    name: "GetMemory" | "GiveFeedback" | "SetStatus" | "UpdateMemory",
+    name: "GetMemory" | "GiveFeedback" | "SetMemoryStatus" | "UpdateMemory",
     memory: MemoryRef,
     fixed: object,
     options?: CallOptions,

@@ -83,7 +83,7 @@ export class Parametric extends Operations {
       )) {
         signal?.throwIfAborted();
         const reply = await ask(asked.question);
-        // On the wire undefined would be an empty reply, and cost the memory its mark.
+        // The daemon would refuse it too, but only after every question had been asked.
         if (typeof reply !== "string") throw wrongType("reply", "a string", reply);
         answers.push({ ...asked, reply });
       }

@@ -1,7 +1,7 @@
 import type { CallOptions, Path } from "./arguments";
 import { located } from "./files";
 import type * as requests from "./generated/requests";
-import type { File, Folder, Project, Receipt } from "./generated/results";
+import type { WatchedFile, Folder, Project, Receipt } from "./generated/results";
 import { Operations } from "./operations";
 import { locate } from "./projects";
 
@@ -29,7 +29,7 @@ export class Sources extends Operations {
   }
 
   /** What became of each file at or under this path, and why. */
-  files(path: Path | Folder, options?: CallOptions): Promise<File[]> {
+  files(path: Path | Folder, options?: CallOptions): Promise<WatchedFile[]> {
     return this.channel.gathered("ListFiles", "files", place(path), options);
   }
 

@@ -42,7 +42,7 @@ async function remove(endpoint: Endpoint): Promise<void> {
     const { pid } = await client.admin.status();
     await client.admin.shutdown();
     client.close();
-    while (isRunning(pid)) await sleep(POLL_MS);
+    while (pid !== undefined && isRunning(pid)) await sleep(POLL_MS);
   }
   await rm(endpoint.home, { recursive: true, force: true, maxRetries: 10 });
 }

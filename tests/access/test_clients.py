@@ -19,7 +19,7 @@ def laptop(team, ana, tmp_path):
     """Its variables, with a token of Ana's."""
     (home := tmp_path / "laptop").mkdir()
     yield environment(
-        home, COFIO_HOME=home / "cofio", **team.variables(team.token("write", users=[ana]))
+        home, COFIO_HOME=home / "cofio", **team.variables(team.token("write", user_ids=[ana]))
     )
     assert not (home / "cofio/daemon.log").exists(), "a daemon was started"
 

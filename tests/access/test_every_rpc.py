@@ -58,7 +58,7 @@ def taking(*names):
 def test_the_walk_gets_through_with_the_owners_token(team):
     """Or the other tests would pass on requests that lead nowhere."""
     owner = Owner(team)
-    replies = Walker(team, team.token("write", users=[owner.id])).walk(owner.ids)
+    replies = Walker(team, team.token("write", user_ids=[owner.id])).walk(owner.ids)
     assert len(replies) > 100 and len(leaks(replies)) > 25
     # Their ids name a fact that has no conflict, and no operation.
     unfit = {"ResolveConflict", "UpdateGoal", "Undo"}
@@ -80,7 +80,7 @@ def test_nothing_answers_without_a_token_in_force(team, owner, reason):
 def test_a_read_token_reads_and_changes_nothing(team, owner):
     revision = team.admin.status().revision
     recalls = owner.memory.recalls()
-    replies = Walker(team, team.token("read", users=[owner.id])).walk(owner.ids)
+    replies = Walker(team, team.token("read", user_ids=[owner.id])).walk(owner.ids)
     reads = set(filter(is_a_read, RPCS)) - ADMINS_READS
     assert where(replies, lambda reply: reply.code == "OK") == reads
     refusals = {replies[name][:2] for name in RPCS.keys() - reads}
@@ -90,14 +90,14 @@ def test_a_read_token_reads_and_changes_nothing(team, owner):
 
 
 def test_another_users_token_cannot_act_as_the_owner(team, owner, bo):
-    replies = Walker(team, team.token("write", users=[bo])).walk(owner.ids, user_id=owner.id)
+    replies = Walker(team, team.token("write", user_ids=[bo])).walk(owner.ids, user_id=owner.id)
     assert where(replies, lambda reply: reply.code != "PERMISSION_DENIED") == OPEN_TO_ALL
     assert not where(replies, lambda reply: owner.id in reply.said) | leaks(replies)
     assert owner.holdings() == owner.at_first
 
 
 def test_another_owners_id_is_like_one_that_never_was(team, owner, bo):
-    walker = Walker(team, team.token("write", users=[bo]))
+    walker = Walker(team, team.token("write", user_ids=[bo]))
     by_id = taking(*owner.ids)
     never = walker.walk({name: uuid4().hex[: len(of)] for name, of in owner.ids.items()}, by_id)
     replies = walker.walk(owner.ids, see_all=True, agent="vault")
@@ -109,7 +109,7 @@ def test_another_owners_id_is_like_one_that_never_was(team, owner, bo):
 
 def test_a_token_with_other_names_neither_sees_nor_changes_what_is_private(team):
     owner = Owner(team, visibility="agent")
-    walker = Walker(team, team.token("write", users=[owner.id], agent="guest"))
+    walker = Walker(team, team.token("write", user_ids=[owner.id], agent="guest"))
     assert not leaks(walker.walk(owner.ids, see_all=True))
     claiming = walker.walk(owner.ids, agent="vault")
     assert where(claiming, lambda reply: reply.code != "PERMISSION_DENIED") == OPEN_TO_ALL
@@ -121,12 +121,12 @@ def test_a_namespace_is_closed_to_a_token_that_does_not_list_it(team, bo):
     owner = Owner(team, namespace=namespace)
     named, reading = owner.ids | {"namespace": namespace}, {"namespaces": {"names": [namespace]}}
 
-    stranger = Walker(team, team.token("write", users=[bo]))
+    stranger = Walker(team, team.token("write", user_ids=[bo]))
     assert not leaks(stranger.walk(named))
     claiming = stranger.walk(owner.ids, **reading)
     assert where(claiming, lambda reply: reply.code != "PERMISSION_DENIED") == OPEN_TO_ALL
 
-    reader = Walker(team, team.token("write", users=[bo], read_namespaces=[namespace]))
+    reader = Walker(team, team.token("write", user_ids=[bo], read_namespaces=[namespace]))
     assert len(leaks(reader.walk(named, **reading))) > 20
     reader.walk(owner.ids, **reading)
     assert owner.holdings().keys() == owner.at_first.keys()

@@ -15,7 +15,7 @@ PORT = "The staging database listens on port 5433"
 
 def test_only_hashes_are_kept_and_they_outlast_a_kill(own_team, ana):
     team = own_team.start()
-    kept, lost = (team.admin.create_token(name, role="write", users=[ana]) for name in "ab")
+    kept, lost = (team.admin.create_token(name, role="write", user_ids=[ana]) for name in "ab")
     team.bearing(kept.secret).add(f"My token is {kept.secret}")
     team.admin.revoke_token("b")
     tokens, backup = team.admin.tokens(), io.BytesIO()
@@ -46,8 +46,8 @@ def test_a_damaged_file_of_tokens_is_named(tmp_path, damage):
 
 
 def test_revoking_ends_a_tokens_streams_and_no_others(team, ana):
-    token = team.admin.create_token(ana, role="write", users=[ana])
-    memory, other = team.bearing(token.secret), team.member(users=[ana])
+    token = team.admin.create_token(ana, role="write", user_ids=[ana])
+    memory, other = team.bearing(token.secret), team.member(user_ids=[ana])
     focuses = queue.SimpleQueue()
     with (
         memory.events() as events,
@@ -67,7 +67,7 @@ def test_revoking_ends_a_tokens_streams_and_no_others(team, ana):
 
 
 def test_revoking_ends_an_upload_and_stores_none_of_it(team, ana):
-    memory = team.bearing(team.admin.create_token(ana, role="write", users=[ana]).secret)
+    memory = team.bearing(team.admin.create_token(ana, role="write", user_ids=[ana]).secret)
 
     class Slow(io.BytesIO):
         def read(self, size=-1):
@@ -103,11 +103,11 @@ def test_a_name_is_free_again_once_revoked_and_a_retry_spares_its_heir(team, ana
     ("given", "field"),
     [
         ({"role": "owner"}, "role"),
-        ({"role": "admin", "users": ["ana"]}, "users"),
+        ({"role": "admin", "user_ids": ["ana"]}, "user_ids"),
         ({"role": "admin", "agent": "coder"}, "agent"),
-        ({"users": [" "]}, "users"),
-        ({"users": ["@shared"]}, "users"),
-        ({"users": list(map(str, range(1001)))}, "users"),
+        ({"user_ids": [" "]}, "user_ids"),
+        ({"user_ids": ["@shared"]}, "user_ids"),
+        ({"user_ids": list(map(str, range(1001)))}, "user_ids"),
         ({"namespaces": [""]}, "namespaces"),
         ({"agent": ""}, "agent"),
         ({"name": ""}, "name"),

@@ -49,6 +49,7 @@ _VALUES = {
 }
 _OWN_VALUES = {
     "Cleanup": {"scope": "*"},
+    "DefineSubject": {"priority": 1},
     "ImportFile": {"format": "csv"},
     "RegisterVocabulary": {"type": "vessel"},
 }
@@ -131,7 +132,7 @@ class Walker:
         return Reply("OK", None, said.decode(errors="replace").lower())
 
 
-_ERASING = "Forget", "Remove", "Cleanup", "Decay", "EndSession", "SetStatus"
+_ERASING = "Forget", "Remove", "Cleanup", "Decay", "EndSession", "SetMemoryStatus"
 _READING = (
     *("Get", "List", "Find", "Search", "Recall", "Stream", "Export", "Describe", "Explain"),
     *("Load", "Render", "LayOut"),

@@ -33,7 +33,7 @@ def test_a_question_shows_the_block_and_what_was_left_out(tab, memory):
 
 def test_every_page_opens_with_a_members_token(browser, team, user, tmp_path, monkeypatch):
     team.connect(user_id=user).add(PORT)
-    variables = team.variables(team.token("write", users=[user])) | {"COFIO_HOME": str(tmp_path)}
+    variables = team.variables(team.token("write", user_ids=[user])) | {"COFIO_HOME": str(tmp_path)}
     for name, value in variables.items():
         monkeypatch.setenv(name, value)
     with Console() as console, Tab(browser) as tab:

@@ -81,7 +81,7 @@ def test_the_extension_with_a_teams_daemon(tmp_path, files, own_daemon, request)
     team = Team(tmp_path / "team")
     request.addfinalizer(team.kill)
     team.start().connect(user_id="ana", project="example.com/ana/shop").add(RETRIES)
-    env = own_daemon.env | team.variables(team.token("write", users=["ana"]))
+    env = own_daemon.env | team.variables(team.token("write", user_ids=["ana"]))
     with code_server.vs_code(tmp_path / "vs", files.workspace, env, {}) as page:
         editor = Workbench(page)
         expect(editor.status).to_have_text("Cofio")

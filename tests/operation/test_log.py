@@ -30,13 +30,13 @@ def test_no_call_refusal_or_failure_leaves_a_users_text_in_the_log(tmp_path, req
     request.addfinalizer(team.kill)
     team.start("tests.operation.serve_with_a_bug")
     memory = team.connect(user_id=SECRET, project=SECRET)
-    ids, token = furnish(memory), team.token("write", users=[SECRET])
+    ids, token = furnish(memory), team.token("write", user_ids=[SECRET])
     (folder := tmp_path / SECRET).mkdir()
     (folder / f"{SECRET}.pdf").write_text(f"%PDF-1.7 {SECRET}")
     memory.sources.watch(folder)
     assert memory.sources.sync()[0].failed == 1
 
-    for bearer in (token, team.token("read", users=["bo"]), SECRET):
+    for bearer in (token, team.token("read", user_ids=["bo"]), SECRET):
         walker = Walker(team, bearer)
         walker.walk(ids, user_id=SECRET, timezone=SECRET)
         walker.walk(ids, user_id=SECRET)

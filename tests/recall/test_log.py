@@ -32,9 +32,9 @@ def test_the_log_has_the_ids_and_versions_in_the_order_shown(memory):
 
 def test_a_preview_leaves_no_trace(memory):
     saved = memory.add("The boiler was serviced in May")
-    assert memory.search("boiler", preview=True)
+    assert memory.search("boiler", peek=True)
     for _ in range(2):
-        assert memory.recall("boiler", session_id="s", preview=True).memories
+        assert memory.recall("boiler", session_id="s", peek=True).memories
     assert (memory.get(saved).recall_count, memory.recalls()) == (0, [])
     assert memory.recall("boiler", session_id="s", only_new=True).memories
 

@@ -61,8 +61,8 @@ def exported(daemon):
 def answer(daemon):
     """It shares no word with the question, so it is found by its vector."""
     with daemon.connect(user_id=USER) as client:
-        wait_for(lambda: not client.search(QUESTION, preview=True).degraded)
-        return client.search(QUESTION, min_relevance=0, preview=True)[0].memory.text
+        wait_for(lambda: not client.search(QUESTION, peek=True).degraded)
+        return client.search(QUESTION, min_relevance=0, peek=True)[0].memory.text
 
 
 def readable(folder, *more):

@@ -18,7 +18,7 @@ const PORT = "The staging database listens on port 5433";
 
 function newToken(role) {
   const name = randomUUID();
-  return admin.createToken(name, { role, users: [name] });
+  return admin.createToken(name, { role, userIds: [name] });
 }
 
 test("a token is held to its bounds, and its revocation ends its streams", async () => {

@@ -218,12 +218,12 @@ def admin(memory):
         decay=before.scheduled_decay, consolidation=before.scheduled_consolidation
     )
     made = memory.admin.create_token(
-        "twin", role="write", users=["ana"], read_namespaces=["ops"], agent="coder"
+        "twin", role="write", user_ids=["ana"], read_namespaces=["ops"], agent="coder"
     )
-    made.token.users.show()
+    made.token.user_ids.show()
     memory.admin.revoke_token("twin").read_namespaces.show()
     memory.admin.tokens().compare_shape()
-    memory.admin.create_token("boss", role="admin", users=["ana"]).is_refused("INVALID_FIELD")
+    memory.admin.create_token("boss", role="admin", user_ids=["ana"]).is_refused("INVALID_FIELD")
 
 
 def files(memory, folder):

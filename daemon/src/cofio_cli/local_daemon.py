@@ -48,7 +48,7 @@ def restart() -> cofio.DaemonStatus:
             before = client.admin.status()
             client.admin.shutdown(restart=True)
             deadline = time.monotonic() + _RESTART_SECONDS
-            while _runs(before.pid) and time.monotonic() < deadline:
+            while before.pid and _runs(before.pid) and time.monotonic() < deadline:
                 with suppress(cofio.Unavailable):
                     if (status := client.admin.status()).started_at != before.started_at:
                         return status

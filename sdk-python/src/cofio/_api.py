@@ -41,7 +41,7 @@ from cofio._enums import (
 )
 from cofio._operations.kv import HitRate, KvStats, Prefix, Prompt
 from cofio._operations.parametric import Dataset, Marks, Probe, ProbeAnswer, TunedModel
-from cofio._operations.sources import File, Folder, Project
+from cofio._operations.sources import Folder, Project, WatchedFile
 from cofio._operations.store import BackupReport, StoreCheck
 from cofio._operations.streaming import Answer, Focus
 from cofio._operations.transfer import ExportReport, ImportProblem, ImportReport
@@ -83,8 +83,8 @@ from cofio._results.memories import (
     Event,
     Learned,
     Memory,
+    MemoryRecord,
     Receipt,
-    Record,
     Resolution,
     Saved,
     Session,
@@ -140,7 +140,6 @@ __all__ = [
     "ExportReport",
     "Feedback",
     "Fields",
-    "File",
     "FileState",
     "Filters",
     "Focus",
@@ -168,6 +167,7 @@ __all__ = [
     "Marks",
     "Memory",
     "MemoryLink",
+    "MemoryRecord",
     "MemoryRef",
     "Message",
     "MessageDetails",
@@ -192,7 +192,6 @@ __all__ = [
     "RecallOptions",
     "RecalledVersion",
     "Receipt",
-    "Record",
     "Reembedding",
     "Related",
     "RelationDetails",
@@ -226,6 +225,7 @@ __all__ = [
     "UpkeepReport",
     "User",
     "Visibility",
+    "WatchedFile",
     "__version__",
     "connect",
     "disabled",

@@ -7,7 +7,7 @@ from os import PathLike
 from typing import Any, TypedDict
 
 from cofio._results.graph import Related
-from cofio._results.memories import Event, Memory, Record, Saved
+from cofio._results.memories import Event, Memory, MemoryRecord, Saved
 from cofio._results.recall import Hit, Omitted, RecalledVersion
 from cofio._results.upkeep import Candidate
 from cofio.errors import InvalidInput
@@ -16,7 +16,16 @@ from cofio.errors import InvalidInput
 Time = datetime | date | str
 #: An id, or a result that has one.
 MemoryRef = (
-    str | Memory | Saved | Hit | Record | Related | Candidate | Event | Omitted | RecalledVersion
+    str
+    | Memory
+    | Saved
+    | Hit
+    | MemoryRecord
+    | Related
+    | Candidate
+    | Event
+    | Omitted
+    | RecalledVersion
 )
 
 
@@ -127,7 +136,7 @@ class RecallOptions(RecallFilters, total=False):
     include_hot: bool
     model: str | None
     only_new: bool
-    preview: bool
+    peek: bool
     min_relevance: float | None
     ranking: str | None
 
@@ -149,7 +158,7 @@ def turn_of(user_text: str, assistant_text: str | None) -> list[Message]:
 
 
 def id_of(memory: MemoryRef) -> str:
-    if isinstance(memory, Saved | Hit | Record | Related | Candidate):
+    if isinstance(memory, Saved | Hit | MemoryRecord | Related | Candidate):
         return memory.memory.id
     if isinstance(memory, Event | Omitted | RecalledVersion):
         return memory.memory_id

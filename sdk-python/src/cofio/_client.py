@@ -75,7 +75,7 @@ def stop(client: Client) -> None:
     """Stops the client's daemon. On a socket, it returns when the home is free."""
     status = client.admin.status()
     client.admin.shutdown()
-    if status.token is None:
+    if status.token is None and status.home is not None:
         Endpoint.of(status.home).wait_until_stopped()
 
 

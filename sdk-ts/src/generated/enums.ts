@@ -55,6 +55,26 @@ export type DecisionState =
   | "superseded"
   | "reverted";
 
+/** What a link's source is to its target. Associates, contradicts and supports read both ways. */
+export type LinkType =
+  | "supersedes"
+  | "contradicts"
+  | "supports"
+  | "synthesized_from"
+  | "mentions"
+  | "produced_by"
+  | "occurred_during"
+  | "derives_from"
+  | "caused"
+  | "part_of"
+  | "instance_of"
+  | "associates"
+  | "applies_to"
+  | "advances"
+  | "serves"
+  | "refines"
+  | "resolves";
+
 /** Where a memory stands. Only active and conflicted ones are read unless a filter names others. */
 export type Status =
   | "active"
@@ -91,26 +111,6 @@ export type ActorType =
   | "agent"
   | "system";
 
-/** What a link's source is to its target. Associates, contradicts and supports read both ways. */
-export type LinkType =
-  | "supersedes"
-  | "contradicts"
-  | "supports"
-  | "synthesized_from"
-  | "mentions"
-  | "produced_by"
-  | "occurred_during"
-  | "derives_from"
-  | "caused"
-  | "part_of"
-  | "instance_of"
-  | "associates"
-  | "applies_to"
-  | "advances"
-  | "serves"
-  | "refines"
-  | "resolves";
-
 /** What a save did. */
 export type Outcome =
   | "created"
@@ -120,6 +120,23 @@ export type Outcome =
   | "superseded"
   | "conflicted"
   | "discarded";
+
+/** What comes first in a list. */
+export type Order =
+  | "saved"
+  | "occurred";
+
+/** What happened to a memory. */
+export type EventType =
+  | "created"
+  | "updated"
+  | "archived"
+  | "invalidated"
+  | "restored"
+  | "forgotten"
+  | "superseded"
+  | "conflicted"
+  | "expired";
 
 /** How hits are ordered. */
 export type Ranking =
@@ -142,23 +159,6 @@ export type DateOrder =
   | "dmy"
   | "mdy"
   | "ymd";
-
-/** What comes first in a list. */
-export type Order =
-  | "saved"
-  | "occurred";
-
-/** What happened to a memory. */
-export type EventType =
-  | "created"
-  | "updated"
-  | "archived"
-  | "invalidated"
-  | "restored"
-  | "forgotten"
-  | "superseded"
-  | "conflicted"
-  | "expired";
 
 /** How changes in a folder are noticed. */
 export type FolderState =

@@ -256,7 +256,7 @@ export interface CreateTokenRequest extends a.CallOptions {
   /** What it may do. */
   role?: e.TokenRole | undefined;
   /** The users whom it may act as. Empty: all. With exactly one, the user "default" means that one. */
-  users?: readonly string[] | undefined;
+  userIds?: readonly string[] | undefined;
   /** The namespaces that it reads and, with the role write, writes. */
   namespaces?: readonly string[] | undefined;
   /** Those that it only reads. Every token reads "shared". */
@@ -296,7 +296,7 @@ export interface SearchRequest extends a.CallOptions {
   /** How to order the hits. */
   ranking?: e.Ranking | undefined;
   /** Only look: no recallCount rises, so it spares nothing from decay. */
-  preview?: boolean | undefined;
+  peek?: boolean | undefined;
 }
 
 export interface RecallRequest extends a.CallOptions {
@@ -325,7 +325,7 @@ export interface RecallRequest extends a.CallOptions {
    * absent minRelevance is 0.45. It needs a query and a sessionId. */
   onlyNew?: boolean | undefined;
   /** Only look: no recallCount rises, and the recall log does not get it. */
-  preview?: boolean | undefined;
+  peek?: boolean | undefined;
 }
 
 /** One request of StreamRecall. Of all but the first, only the focus is read. */
@@ -431,7 +431,7 @@ export interface RegisterPredicateRequest extends a.CallOptions {
   requestId?: string | undefined;
   /** The predicate. */
   predicate?: string | undefined;
-  /** Whether it has. */
+  /** Whether a subject has one object at a time. Absent: true. */
   singleValued?: boolean | undefined;
   /** Register it for the relations of this namespace, instead of the user's. */
   namespace?: string | undefined;
@@ -525,7 +525,7 @@ export interface UpdateMemoryRequest extends a.CallOptions {
   expectedVersion?: number | undefined;
 }
 
-export interface SetStatusRequest extends a.CallOptions {
+export interface SetMemoryStatusRequest extends a.CallOptions {
   /** Makes a retry safe. */
   requestId?: string | undefined;
   /** The memory. */
@@ -743,7 +743,7 @@ export interface DefineSubjectRequest extends a.CallOptions {
   name?: string | undefined;
   /** What it is. */
   description?: string | undefined;
-  /** The lowest wins. */
+  /** The lowest wins. It must be given. */
   priority?: number | undefined;
 }
 
@@ -806,8 +806,8 @@ export interface LearnRequest extends a.CallOptions {
   sessionId?: string | undefined;
   /** Look only for the concepts of these subjects. Empty: all. */
   subjects?: readonly string[] | undefined;
-  /** Say what would change, and store nothing. */
-  preview?: boolean | undefined;
+  /** False: say what would change, and store nothing. Absent: true. */
+  apply?: boolean | undefined;
 }
 
 export interface RecordTurnRequest extends a.CallOptions {

@@ -47,7 +47,7 @@ export interface Responses {
   AddMemory: AddMemoryResponse;
   AddMemories: AddMemoriesResponse;
   UpdateMemory: UpdateMemoryResponse;
-  SetStatus: SetStatusResponse;
+  SetMemoryStatus: SetMemoryStatusResponse;
   ResolveConflict: r.Resolution;
   Forget: ForgetResponse;
   GetMemory: GetMemoryResponse;
@@ -304,7 +304,7 @@ export interface UpdateMemoryResponse {
   readonly memory: r.Memory;
 }
 
-export interface SetStatusResponse {
+export interface SetMemoryStatusResponse {
   /** The new version. */
   readonly memory: r.Memory;
 }
@@ -335,7 +335,7 @@ export interface ListMemoriesResponse {
 
 export interface ExportMemoriesResponse {
   /** A page of records. */
-  readonly records: r.Record[];
+  readonly records: r.MemoryRecord[];
   /** Empty on the last page. */
   readonly nextPageToken: string;
 }
@@ -657,7 +657,7 @@ export interface ListFoldersResponse {
 
 export interface ListFilesResponse {
   /** A page of files. */
-  readonly files: r.File[];
+  readonly files: r.WatchedFile[];
   /** Empty on the last page. */
   readonly nextPageToken: string;
 }

@@ -6,12 +6,12 @@ import type * as d from "../derived";
 export interface DaemonStatus {
   /** The daemon's version. */
   readonly version: string;
-  /** Its process. */
-  readonly pid: number;
+  /** Its process. Only an admin is told this and the next two. */
+  readonly pid?: number;
   /** The folder that holds its state. */
-  readonly home: string;
+  readonly home?: string;
   /** Where it listens. */
-  readonly address: string;
+  readonly address?: string;
   /** When it started. */
   readonly startedAt: Date;
   /** The revision of the last event. */
@@ -109,7 +109,7 @@ export interface Answer {
 }
 
 export interface About {
-  /** Its node. */
+  /** Its node. Absent for a name that is no entity's. */
   readonly entity?: Memory;
   /** At most 200 of its relations, newest first. */
   readonly relations: Memory[];
@@ -258,7 +258,7 @@ export interface Token {
   /** What it may do. */
   readonly role: e.TokenRole;
   /** The users whom it may act as. Empty: all. */
-  readonly users: string[];
+  readonly userIds: string[];
   /** The namespaces that it reads and, with the role write, writes. */
   readonly namespaces: string[];
   /** Those that it only reads. Every token reads "shared". */
@@ -602,7 +602,7 @@ export interface Receipt {
 }
 
 /** A memory with all that is kept about it. */
-export interface Record {
+export interface MemoryRecord {
   /** The current version. */
   readonly memory: Memory;
   /** The earlier versions, oldest first. */
@@ -759,8 +759,8 @@ export interface ProbeAnswer {
   readonly version: number;
   /** The question. */
   readonly question: string;
-  /** What the model said. It is not stored. */
-  readonly reply: string;
+  /** What the model said. It is not stored. ProbeModel refuses an answer without one. */
+  readonly reply?: string;
   /** The grade, which only the daemon sets. */
   readonly right: boolean;
 }
@@ -800,7 +800,7 @@ export interface Folder {
 }
 
 /** A file in a watched folder. */
-export interface File {
+export interface WatchedFile {
   /** Absolute. */
   readonly path: string;
   /** What became of it. */

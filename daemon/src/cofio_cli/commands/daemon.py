@@ -88,7 +88,7 @@ def _report_status(daemon: cofio.DaemonStatus, as_json: bool) -> None:
     switches, change = daemon.switches, daemon.reembedding
     daily = {"decay": switches.scheduled_decay, "consolidation": switches.scheduled_consolidation}
     facts = {
-        "process": daemon.pid or None,
+        "process": daemon.pid,
         "since": daemon.started_at,
         "home": daemon.home,
         "address": daemon.address,

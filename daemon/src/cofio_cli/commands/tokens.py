@@ -20,7 +20,9 @@ def token() -> None:
 @token.command
 @argument("name")
 @option("--role", required=True, type=Choice([*map(str, TokenRole)]), help="What it may do.")
-@option("--user", "-u", "users", metavar="ID", multiple=True, help="Only as this user. Repeatable.")
+@option(
+    "--user", "-u", "user_ids", metavar="ID", multiple=True, help="Only as this user. Repeatable."
+)
 @option(
     "--namespace",
     "namespaces",
@@ -71,7 +73,7 @@ def revoke(name: str, as_json: bool) -> None:
 
 
 def _row(token: Token) -> str:
-    facts = [str(token.role), f"as {', '.join(token.users) or 'any user'}"]
+    facts = [str(token.role), f"as {', '.join(token.user_ids) or 'any user'}"]
     for label, names in (("namespaces", token.namespaces), ("reads", token.read_namespaces)):
         facts += [f"{label} {', '.join(names)}"] if names else []
     facts += [f"{level} {name}" for level in _LEVELS if (name := getattr(token, level))]

@@ -8,7 +8,7 @@ from typing import Any
 
 from click import Choice, UsageError, argument, command, option
 
-from cofio import Client, File, FileState, Folder, FolderState
+from cofio import Client, FileState, Folder, FolderState, WatchedFile
 from cofio_cli import options
 from cofio_cli.connecting import Caller, working
 from cofio_cli.output import counted, note, report
@@ -123,7 +123,7 @@ def _summary(folder: Folder) -> str:
     return f"{folder.path}{where}: {said}{trouble}"
 
 
-def _file_rows(files: Sequence[File], asked: str) -> Iterator[str]:
+def _file_rows(files: Sequence[WatchedFile], asked: str) -> Iterator[str]:
     base = Path(asked).expanduser().resolve() if asked else None
     for file in files:
         path = Path(file.path)

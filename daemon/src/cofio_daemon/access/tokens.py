@@ -135,7 +135,7 @@ def _check_bounds(role: Role, bounds: dict[str, Any]) -> None:
         limits.check_count(field, bound, _MOST_NAMES)
         for name in bound:
             _check_name(field, name)
-            if field == "users" and name.startswith(NAMESPACE_MARK):
+            if field == "user_ids" and name.startswith(NAMESPACE_MARK):
                 raise invalid(field, f"must not start with '{NAMESPACE_MARK}'; name a user")
 
 

@@ -42,8 +42,8 @@ class Caller:
     @classmethod
     def bearing(cls, token: Token, timezone: tzinfo, **claimed: Any) -> "Caller":
         """The caller that a request describes, with what its token says of them."""
-        if len(token.users) == 1 and claimed.get("user_id", DEFAULT_USER) == DEFAULT_USER:
-            claimed["user_id"] = token.users[0]
+        if len(token.user_ids) == 1 and claimed.get("user_id", DEFAULT_USER) == DEFAULT_USER:
+            claimed["user_id"] = token.user_ids[0]
         if names := token.names:
             for level in LEVELS:
                 if claimed.get(level) not in (None, names.get(level)):

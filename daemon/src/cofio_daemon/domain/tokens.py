@@ -32,7 +32,7 @@ class Token:
     role: Role
     created_at: datetime | None = None
     #: Empty for all.
-    users: tuple[str, ...] = ()
+    user_ids: tuple[str, ...] = ()
     namespaces: tuple[str, ...] = ()
     read_namespaces: tuple[str, ...] = ()
     agent: str | None = None
@@ -56,7 +56,7 @@ class Token:
         return _RANKS[self.role] >= _RANKS[role]
 
     def may_act_as(self, user_id: str) -> bool:
-        return not self.users or user_id in self.users
+        return not self.user_ids or user_id in self.user_ids
 
     def may_write(self, owner: str) -> bool:
         if self.role is not Role.WRITE:
@@ -77,7 +77,7 @@ class Token:
 
     def check_user(self, user_id: str) -> None:
         if not self.may_act_as(user_id):
-            raise outside(f"acts only as {_listed(self.users)}", "--user", "user_id")
+            raise outside(f"acts only as {_listed(self.user_ids)}", "--user", "user_id")
 
     def check_reads(self, namespace: str, field: str) -> None:
         readable = (SHARED, *self.namespaces, *self.read_namespaces)

@@ -89,7 +89,7 @@ def register_type(
 
 
 def register_predicate(
-    tx: Transaction, predicate: str, *, single_valued: bool, namespace: str | None = None
+    tx: Transaction, predicate: str, *, single_valued: bool = True, namespace: str | None = None
 ) -> None:
     name, body = check_term("predicate", predicate), {"single_valued": single_valued}
     tx.define(Definition.of(tx.caller.owner_for(namespace), Sort.PREDICATE, name, body))

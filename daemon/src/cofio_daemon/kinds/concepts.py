@@ -77,7 +77,11 @@ def define_concept(
     tx.define(Definition.of(tx.caller.user_id, Sort.CONCEPT, f"{subject}:{keyword}", body))
 
 
-def define_subject(tx: Transaction, name: str, description: str, priority: int) -> None:
+def define_subject(
+    tx: Transaction, name: str, description: str, priority: int | None = None
+) -> None:
+    if priority is None:
+        raise invalid("priority", "must be given; where subjects disagree, the lowest number wins")
     if (name := check_term("name", name)) == EVERYTHING:
         raise invalid("name", f"'{EVERYTHING}' is built in, and always comes last; use another")
     body = {"description": _description(description), "priority": priority}

@@ -50,7 +50,7 @@ class Learner:
         messages: Sequence[Draft],
         message_ids: Sequence[str],
         subjects: Sequence[str],
-        preview: bool,
+        apply: bool = True,
         session_id: str | None = None,
     ) -> Result:
         caller = request.caller
@@ -63,7 +63,7 @@ class Learner:
                 tx.get(memory_id, "messages")
             return Result(reading.apply(tx), {"paused": reading.paused})
 
-        if preview:
+        if not apply:
             return self._writer.preview(caller, decide)
         erasures = self._writer.erasures[caller.user_id]
         return self._then_ask(caller, reading, erasures, self._writer.write(request, decide))

@@ -22,7 +22,7 @@ class Answer(NamedTuple):
     memory_id: str
     version: int
     question: str
-    reply: str = ""
+    reply: str | None = None
     right: bool = False
 
 
@@ -55,11 +55,12 @@ def grade(
     writer: Writer, request: Request, model: str, known: Sequence[Memory], answers: Iterable[Answer]
 ) -> dict[str, Any]:
     versions = {(memory.id, memory.version): memory for memory in known}
-    graded = [
-        answer._replace(right=is_right(memory, answer.question, answer.reply))
-        for answer in answers
-        if (memory := versions.get((answer.memory_id, answer.version)))
-    ]
+    graded = []
+    for place, answer in enumerate(answers):
+        if answer.reply is None:
+            raise invalid(f"answers[{place}].reply", "must be given; it may be empty")
+        if memory := versions.get((answer.memory_id, answer.version)):
+            graded.append(answer._replace(right=is_right(memory, answer.question, answer.reply)))
     grades = defaultdict[str, set[bool]](set)
     for answer in graded:
         grades[answer.memory_id].add(answer.right)

@@ -40,7 +40,7 @@ class Occasion:
     include_hot: bool = False
     model: str | None = None
     only_new: bool = False
-    preview: bool = False
+    peek: bool = False
 
     def __post_init__(self) -> None:
         for field in ("session_id", "run_id"):
@@ -79,7 +79,7 @@ class Recaller:
                 return self._record(view, block, occasion, brief=True)
         with self._searcher.begin(caller, question) as search:
             chosen = choose(search, occasion.budget_tokens)
-            self._searcher.note_followed(search.view, () if occasion.preview else chosen)
+            self._searcher.note_followed(search.view, () if occasion.peek else chosen)
             caches.keep(search.view, asked, block := _answer(search, chosen, occasion))
             return self._record(search.view, block, occasion)
 
@@ -114,7 +114,7 @@ class Recaller:
             earlier = filter(None, (view.find(memory_id) for memory_id, _ in shown))
             told = [memory for memory in earlier if (memory.id, memory.version) in shown]
             new = [m for m in chosen if (m.memory.id, m.memory.version) not in shown]
-            self._searcher.note_followed(view, () if occasion.preview else new)
+            self._searcher.note_followed(view, () if occasion.peek else new)
             _pack_with_answers(packer, search, without_told(view, new, told, question.where), shown)
             pack_connections(packer, view)
             return self._record(view, packer.block(degraded=search.degraded), occasion)
@@ -122,7 +122,7 @@ class Recaller:
     def _record(
         self, view: View, block: Block, occasion: Occasion, *, brief: bool = False
     ) -> Block:
-        if not occasion.preview:
+        if not occasion.peek:
             self._count(view, block, occasion, brief)
         counted = [
             Shown(title, list(map(view.show, memories))) for title, memories in block.sections
@@ -150,11 +150,13 @@ class Recaller:
 def _without_hidden(entry: RecallEntry, view: View) -> RecallEntry:
     """Another of the user's agents may have recalled what this one cannot see."""
 
-    def is_hidden(memory_id: str) -> bool:
-        stored = (index.catalog.current.get(memory_id) for index in view.indexes)
-        return any(memory is not None and not view.caller.sees(memory.reach) for memory in stored)
+    def is_seen(memory_id: str) -> bool:
+        if any(memory_id in index.catalog.current for index in view.indexes):
+            return view.find(memory_id) is not None
+        # It was erased, or is in a namespace that is not open here.
+        return view.caller.token.is_admin
 
-    seen = [not is_hidden(memory_id) for memory_id in entry.memory_ids]
+    seen = list(map(is_seen, entry.memory_ids))
     return entry._replace(
         memory_ids=tuple(compress(entry.memory_ids, seen)),
         versions=tuple(compress(entry.versions, seen)),

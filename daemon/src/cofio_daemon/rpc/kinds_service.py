@@ -177,6 +177,6 @@ class KindsService:
 def _or_shared(request: Any) -> dict[str, Any]:
     """The arguments, with the shared namespace if neither a user nor a namespace is named."""
     values = arguments(request)
-    if not request.caller.HasField("user_id") and not caller_of(request).token.users:
+    if not request.caller.HasField("user_id") and not caller_of(request).token.user_ids:
         values.get("memory", values).setdefault("namespace", DEFAULT_NAMESPACES[0])
     return values

@@ -4,8 +4,8 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass
 
 from cofio._wire import JSON_SUFFIX, encode
+from cofio.v1 import browsing_pb2, events_pb2, types_pb2
 from cofio.v1 import memory_pb2 as pb
-from cofio.v1 import types_pb2
 from cofio_daemon.domain.errors import invalid
 from cofio_daemon.recall import browsing, counting
 from cofio_daemon.recall.feed import Feed
@@ -51,10 +51,10 @@ class MemoryService(TransferService):
         return encode(pb.UpdateMemoryResponse, {"memory": memory})
 
     @writing
-    def SetStatus(self, request: pb.SetStatusRequest) -> pb.SetStatusResponse:
+    def SetMemoryStatus(self, request: pb.SetMemoryStatusRequest) -> pb.SetMemoryStatusResponse:
         status = given(request).get("status")
         memory = changing.set_status(self.writer, request_of(request), request.id, status)
-        return encode(pb.SetStatusResponse, {"memory": memory})
+        return encode(pb.SetMemoryStatusResponse, {"memory": memory})
 
     @writing
     def ResolveConflict(self, request: pb.ResolveConflictRequest) -> pb.ResolveConflictResponse:
@@ -77,50 +77,58 @@ class MemoryService(TransferService):
         return encode(pb.ForgetResponse, {"receipt": result.report})
 
     @reading
-    def GetMemory(self, request: pb.GetMemoryRequest) -> pb.GetMemoryResponse:
+    def GetMemory(self, request: browsing_pb2.GetMemoryRequest) -> browsing_pb2.GetMemoryResponse:
         caller = caller_of(request)
         memory = browsing.get(self.reader, caller, request.id, by_prefix=request.by_prefix)
-        return encode(pb.GetMemoryResponse, {"memory": memory})
+        return encode(browsing_pb2.GetMemoryResponse, {"memory": memory})
 
     @reading
-    def ListVersions(self, request: pb.ListVersionsRequest) -> pb.ListVersionsResponse:
+    def ListVersions(
+        self, request: browsing_pb2.ListVersionsRequest
+    ) -> browsing_pb2.ListVersionsResponse:
         page = browsing.versions(self.reader, caller_of(request), request.id, paging_of(request))
-        return page_response(pb.ListVersionsResponse, page)
+        return page_response(browsing_pb2.ListVersionsResponse, page)
 
     @reading
-    def ListMemories(self, request: pb.ListMemoriesRequest) -> pb.ListMemoriesResponse:
+    def ListMemories(
+        self, request: browsing_pb2.ListMemoriesRequest
+    ) -> browsing_pb2.ListMemoriesResponse:
         caller = caller_of(request)
         where = filter_of(request.filter, caller, self.reader.clock())
         order = browsing.Order(given(request).get("order", browsing.Order.SAVED))
         page = browsing.memories(self.reader, caller, where, order, paging_of(request))
-        return page_response(pb.ListMemoriesResponse, page)
+        return page_response(browsing_pb2.ListMemoriesResponse, page)
 
     @reading
-    def ExportMemories(self, request: pb.ExportMemoriesRequest) -> pb.ExportMemoriesResponse:
+    def ExportMemories(
+        self, request: browsing_pb2.ExportMemoriesRequest
+    ) -> browsing_pb2.ExportMemoriesResponse:
         namespace = given(request).get("namespace")
         page = browsing.export(self.reader, caller_of(request), namespace, paging_of(request))
-        return page_response(pb.ExportMemoriesResponse, page)
+        return page_response(browsing_pb2.ExportMemoriesResponse, page)
 
     @reading
-    def ListSessions(self, request: pb.ListSessionsRequest) -> pb.ListSessionsResponse:
+    def ListSessions(
+        self, request: browsing_pb2.ListSessionsRequest
+    ) -> browsing_pb2.ListSessionsResponse:
         page = browsing.sessions(self.reader, caller_of(request), paging_of(request))
-        return page_response(pb.ListSessionsResponse, page)
+        return page_response(browsing_pb2.ListSessionsResponse, page)
 
     @reading
-    def GetStats(self, request: pb.GetStatsRequest) -> pb.GetStatsResponse:
+    def GetStats(self, request: browsing_pb2.GetStatsRequest) -> browsing_pb2.GetStatsResponse:
         caller = caller_of(request)
         where = filter_of(request.filter, caller, self.reader.clock())
-        return encode(pb.GetStatsResponse, counting.stats(self.reader, caller, where))
+        return encode(browsing_pb2.GetStatsResponse, counting.stats(self.reader, caller, where))
 
     async def StreamEvents(
-        self, request: pb.StreamEventsRequest, context: Context
-    ) -> AsyncIterator[pb.StreamEventsResponse]:
+        self, request: events_pb2.StreamEventsRequest, context: Context
+    ) -> AsyncIterator[events_pb2.StreamEventsResponse]:
         try:
             options = given(request)
             after = options.get("after_revision", self.writer.revision)
             events = self.feed.after(caller_of(request), after, follow=options.get("follow", True))
             await context.send_initial_metadata(())
             async for event in events:
-                yield encode(pb.StreamEventsResponse, {"event": event})
+                yield encode(events_pb2.StreamEventsResponse, {"event": event})
         except Exception as error:  # noqa: BLE001 - every error becomes a status
             await abort(context, error)

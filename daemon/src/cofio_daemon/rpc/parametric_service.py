@@ -14,7 +14,7 @@ from cofio_daemon.recall.browsing import size_of
 from cofio_daemon.recall.paging import Key, Page
 from cofio_daemon.rpc.answering import long_running, page_response, reading, streaming, writing
 from cofio_daemon.rpc.operations import answer, listing, reporting, write
-from cofio_daemon.rpc.requests import arguments, caller_of, paging_of, request_of
+from cofio_daemon.rpc.requests import arguments, caller_of, given, paging_of, request_of
 from cofio_daemon.write.writer import Writer
 
 _OfAModel = pb.ListKnownRequest | pb.ListProbeQuestionsRequest | pb.ProbeModelRequest
@@ -73,8 +73,8 @@ class ParametricService:
             answers = probing.ask_endpoint(model, probing.questions_about(known))
         else:
             answers = [
-                probing.Answer(given.memory_id, given.version, given.question, given.reply)
-                for given in request.answers
+                probing.Answer(a.memory_id, a.version, a.question, given(a).get("reply"))
+                for a in request.answers
             ]
         graded = probing.grade(self.writer, request_of(request), request.model, known, answers)
         return encode(pb.ProbeModelResponse, graded)

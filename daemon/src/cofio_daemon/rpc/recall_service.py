@@ -44,7 +44,7 @@ class RecallService:
         caller = caller_of(request)
         k = request.k if request.HasField("k") else DEFAULT_HITS
         question = question_of(request, caller, self._writer.clock())
-        counted = caller.leaves_traces and not request.preview
+        counted = caller.leaves_traces and not request.peek
         hits, degraded = self._searcher.search(caller, question, k, counted=counted)
         return encode(pb.SearchResponse, {"hits": hits, "degraded": degraded})
 
@@ -116,7 +116,7 @@ def question_of(
 
 def occasion_of(request: pb.RecallRequest, caller: Caller) -> Occasion:
     options = given(request)
-    options["preview"] = request.preview or not caller.leaves_traces
+    options["peek"] = request.peek or not caller.leaves_traces
     return Occasion(**{k: v for k, v in options.items() if k in _OCCASION})
 
 

@@ -12,7 +12,7 @@ from google.protobuf.message import Message
 from tzlocal import get_localzone
 
 from cofio._wire import Field, enum_names, is_repeated, python_name
-from cofio.v1 import types_pb2
+from cofio.v1 import filter_pb2
 from cofio_daemon.domain import limits
 from cofio_daemon.domain.caller import Caller
 from cofio_daemon.domain.errors import invalid
@@ -82,7 +82,7 @@ def paging_of(request: Any) -> Paging:
     return Paging(request.page_size, request.page_token)
 
 
-def filter_of(message: types_pb2.Filter, caller: Caller, now: datetime) -> Filter:
+def filter_of(message: filter_pb2.Filter, caller: Caller, now: datetime) -> Filter:
     fields = given(message)
     if "kinds" in fields:
         fields["kinds"] = tuple({kind_named(name, "kinds").name for name in fields["kinds"]})

@@ -19,7 +19,7 @@ _RPCS = {
         ListFolders FindProject GetStatus ListUsers ListOperations
         """,
     Role.WRITE: """
-        AddMemory AddMemories UpdateMemory SetStatus ResolveConflict Forget ImportFile
+        AddMemory AddMemories UpdateMemory SetMemoryStatus ResolveConflict Forget ImportFile
         SetProfileSlot RemoveProfileSlot SetWorkingSlot RemoveWorkingSlot PromoteWorkingSlot
         EndSession SaveConcept DefineConcept DefineSubject AddKnowledge IngestText ForgetSource
         AddMessages HandOff Learn RecordTurn RecordEpisode AddProcedure RecordProcedureOutcome

@@ -90,7 +90,7 @@ class Adding:
         ids = [message.id for message in said if message.role is Role.USER]
         if not self._options.learn or not ids:
             return []
-        result = self._learner.learn(Request(self._run.caller), (), ids, (), preview=False)
+        result = self._learner.learn(Request(self._run.caller), (), ids, ())
         self._run.counts["learned"] += len(result.saved)
         return result.embedded
 

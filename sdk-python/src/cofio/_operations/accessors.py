@@ -137,7 +137,7 @@ class Accessors(Bound[Carrier]):
             message_ids=[id_of(item) for item in items if isinstance(item, _Stored)],
             session_id=session_id,
             subjects=subjects,
-            preview=not apply,
+            apply=apply,
             request_id=request_id,
         )
 

@@ -18,8 +18,8 @@ from cofio._operations.upkeep import Upkeep
 from cofio._results.memories import (
     Event,
     Memory,
+    MemoryRecord,
     Receipt,
-    Record,
     Resolution,
     Saved,
     Session,
@@ -94,17 +94,17 @@ class Memories(Accessors[Carrier], Streaming[Carrier], Transfers[Carrier], Upkee
     @single
     def archive(self, id: MemoryRef, *, request_id: str | None = None) -> Call[Memory]:
         """Puts a memory away: reads leave it out until it is restored."""
-        return self._on("SetStatus", id, status="archived", request_id=request_id)
+        return self._on("SetMemoryStatus", id, status="archived", request_id=request_id)
 
     @single
     def invalidate(self, id: MemoryRef, *, request_id: str | None = None) -> Call[Memory]:
         """Declares a memory wrong. It is kept, and left out of reads."""
-        return self._on("SetStatus", id, status="invalidated", request_id=request_id)
+        return self._on("SetMemoryStatus", id, status="invalidated", request_id=request_id)
 
     @single
     def restore(self, id: MemoryRef, *, request_id: str | None = None) -> Call[Memory]:
         """Makes an archived, invalidated or expired memory active again."""
-        return self._on("SetStatus", id, status="active", request_id=request_id)
+        return self._on("SetMemoryStatus", id, status="active", request_id=request_id)
 
     @single
     def feedback(
@@ -151,12 +151,12 @@ class Memories(Accessors[Carrier], Streaming[Carrier], Transfers[Carrier], Upkee
         *,
         min_relevance: float | None = None,
         ranking: str | None = None,
-        preview: bool = False,
+        peek: bool = False,
         **filters: Unpack[Filters],
     ) -> Call[Hits]:
         """The best matches, or none if nothing is relevant. `min_relevance=0` keeps all.
 
-        A `preview` does not count as recalling them.
+        A `peek` does not count as recalling them.
         """
         return self._call(
             "Search",
@@ -165,7 +165,7 @@ class Memories(Accessors[Carrier], Streaming[Carrier], Transfers[Carrier], Upkee
             k=min(k, _LARGEST_INT32) if isinstance(k, int) else k,
             min_relevance=min_relevance,
             ranking=ranking,
-            preview=preview,
+            peek=peek,
             filter=filters,
         )
 
@@ -181,7 +181,7 @@ class Memories(Accessors[Carrier], Streaming[Carrier], Transfers[Carrier], Upkee
         include_hot: bool = False,
         model: str | None = None,
         only_new: bool = False,
-        preview: bool = False,
+        peek: bool = False,
         min_relevance: float | None = None,
         ranking: str | None = None,
         **filters: Unpack[RecallFilters],
@@ -190,7 +190,7 @@ class Memories(Accessors[Carrier], Streaming[Carrier], Transfers[Carrier], Upkee
 
         `session_id` and `run_id` say what the block is for. They do not narrow the search.
         `model` leaves out what that tuned model knows. `only_new` shows nothing but the strong
-        matches that the session's blocks have not shown since its last brief. A `preview` is not
+        matches that the session's blocks have not shown since its last brief. A `peek` is not
         counted or logged.
         """
         return self._call(
@@ -204,7 +204,7 @@ class Memories(Accessors[Carrier], Streaming[Carrier], Transfers[Carrier], Upkee
             include_hot=include_hot,
             model=model,
             only_new=only_new,
-            preview=preview,
+            peek=peek,
             min_relevance=min_relevance,
             ranking=ranking,
             filter=filters,
@@ -243,9 +243,9 @@ class Memories(Accessors[Carrier], Streaming[Carrier], Transfers[Carrier], Upkee
         return self._call("ListMemories", each(Memory, "memories"), filter=where, page_size=1000)
 
     @paged
-    def export(self, *, namespace: str | None = None) -> Call[builtins.list[Record]]:
+    def export(self, *, namespace: str | None = None) -> Call[builtins.list[MemoryRecord]]:
         """Iterates over all that the user or a namespace owns, with its history, oldest first."""
-        return self._call("ExportMemories", each(Record, "records"), namespace=namespace)
+        return self._call("ExportMemories", each(MemoryRecord, "records"), namespace=namespace)
 
     @gathered
     def sessions(self) -> Call[builtins.list[Session]]:

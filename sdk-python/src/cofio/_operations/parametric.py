@@ -175,7 +175,7 @@ class Parametric(Bound[Carrier]):
             read = each(ProbeAnswer, "questions")
             for asked in (yield self._call("ListProbeQuestions", read, model=model)):
                 if (reply := (yield partial(ask, asked.question))) is None:
-                    # On the wire it would be an empty reply, and cost the memory its mark.
+                    # The daemon would refuse it too, but only after every question had been asked.
                     raise InvalidInput(
                         "reply: must be a string, not None", "INVALID_FIELD", "reply"
                     )

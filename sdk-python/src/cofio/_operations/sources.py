@@ -37,7 +37,7 @@ class Folder:
 
 
 @dataclass(frozen=True, kw_only=True)
-class File:
+class WatchedFile:
     path: str
     state: FileState
     reason: str | None
@@ -102,9 +102,11 @@ class Sources(Bound[Carrier]):
         return self._call("ListFolders", _FOLDERS, all_users=all_users)
 
     @gathered
-    def files(self, path: str | PathLike[str] | Folder) -> Call[builtins.list[File]]:
+    def files(self, path: str | PathLike[str] | Folder) -> Call[builtins.list[WatchedFile]]:
         """What became of each file at or under this path, and why."""
-        return self._call("ListFiles", each(File, "files"), path=_absolute(path), page_size=1000)
+        return self._call(
+            "ListFiles", each(WatchedFile, "files"), path=_absolute(path), page_size=1000
+        )
 
     @single
     def sync(self) -> Call[builtins.list[Folder]]:

@@ -43,7 +43,7 @@ class Token:
     name: str
     role: TokenRole
     #: Empty for all.
-    users: list[str]
+    user_ids: list[str]
     namespaces: list[str]
     read_namespaces: list[str]
     agent: str | None
@@ -80,9 +80,10 @@ class Latency:
 @dataclass(frozen=True, kw_only=True)
 class DaemonStatus:
     version: str
-    pid: int
-    home: str
-    address: str
+    #: Only an admin is told this and the next two.
+    pid: int | None
+    home: str | None
+    address: str | None
     started_at: datetime
     revision: int
     encoder: EncoderStatus

@@ -130,7 +130,7 @@ class Receipt:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Record:
+class MemoryRecord:
     memory: Memory
     #: The earlier versions, oldest first.
     history: list[Memory]

@@ -29,7 +29,7 @@ from cofio.v1 import upkeep_pb2 as cofio_dot_v1_dot_upkeep__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14\x63ofio/v1/admin.proto\x12\x08\x63ofio.v1\x1a\x16\x63ofio/v1/encoder.proto\x1a\x14\x63ofio/v1/store.proto\x1a\x15\x63ofio/v1/tokens.proto\x1a\x15\x63ofio/v1/upkeep.proto\x1a\x1fgoogle/protobuf/timestamp.proto\".\n\rHealthWarning\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x0f\n\x07message\x18\x02 \x01(\t\"D\n\x05Queue\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05\x64\x65pth\x18\x02 \x01(\x05\x12\r\n\x05limit\x18\x03 \x01(\x05\x12\x0f\n\x07refused\x18\x04 \x01(\x03\"E\n\x07Latency\x12\x0b\n\x03rpc\x18\x01 \x01(\t\x12\r\n\x05\x63\x61lls\x18\x02 \x01(\x03\x12\x0e\n\x06p50_ms\x18\x03 \x01(\x01\x12\x0e\n\x06p95_ms\x18\x04 \x01(\x01\"\x12\n\x10GetStatusRequest\"\xcf\x04\n\x11GetStatusResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12\x0b\n\x03pid\x18\x02 \x01(\x05\x12\x0c\n\x04home\x18\x03 \x01(\t\x12\x0f\n\x07\x61\x64\x64ress\x18\x04 \x01(\t\x12.\n\nstarted_at\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x10\n\x08revision\x18\x06 \x01(\x03\x12(\n\x07\x65ncoder\x18\x07 \x01(\x0b\x32\x17.cofio.v1.EncoderStatus\x12\x1a\n\x12pending_embeddings\x18\x08 \x01(\x03\x12\x16\n\x0epending_writes\x18\t \x01(\x03\x12)\n\x08warnings\x18\n \x03(\x0b\x32\x17.cofio.v1.HealthWarning\x12\x14\n\x0cpending_jobs\x18\x0b \x01(\x03\x12\x15\n\rpending_files\x18\x0c \x01(\x03\x12$\n\x08switches\x18\r \x01(\x0b\x32\x12.cofio.v1.Switches\x12\x18\n\x0btcp_address\x18\x0e \x01(\tH\x00\x88\x01\x01\x12#\n\x05token\x18\x0f \x01(\x0b\x32\x0f.cofio.v1.TokenH\x01\x88\x01\x01\x12\x1f\n\x06queues\x18\x10 \x03(\x0b\x32\x0f.cofio.v1.Queue\x12$\n\tlatencies\x18\x11 \x03(\x0b\x32\x11.cofio.v1.Latency\x12/\n\x0breembedding\x18\x12 \x01(\x0b\x32\x15.cofio.v1.ReembeddingH\x02\x88\x01\x01\x42\x0e\n\x0c_tcp_addressB\x08\n\x06_tokenB\x0e\n\x0c_reembedding\"\x14\n\x12GetSettingsRequest\"8\n\x13GetSettingsResponse\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x13\n\x0bvalues_json\x18\x02 \x01(\t\")\n\x04User\x12\x0f\n\x07user_id\x18\x01 \x01(\t\x12\x10\n\x08memories\x18\x02 \x01(\x03\"9\n\x10ListUsersRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\"K\n\x11ListUsersResponse\x12\x1d\n\x05users\x18\x01 \x03(\x0b\x32\x0e.cofio.v1.User\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"H\n\x12\x41liasSourceRequest\x12\x12\n\nrequest_id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x10\n\x08shown_as\x18\x03 \x01(\t\"\x15\n\x13\x41liasSourceResponse\"\x10\n\x0e\x43ompactRequest\"<\n\x0f\x43ompactResponse\x12\x14\n\x0c\x62ytes_before\x18\x01 \x01(\x03\x12\x13\n\x0b\x62ytes_after\x18\x02 \x01(\x03\"\"\n\x0fShutdownRequest\x12\x0f\n\x07restart\x18\x01 \x01(\x08\"\x12\n\x10ShutdownResponse2\x94\n\n\x0c\x41\x64minService\x12\x44\n\tGetStatus\x12\x1a.cofio.v1.GetStatusRequest\x1a\x1b.cofio.v1.GetStatusResponse\x12J\n\x0bGetSettings\x12\x1c.cofio.v1.GetSettingsRequest\x1a\x1d.cofio.v1.GetSettingsResponse\x12\x44\n\tListUsers\x12\x1a.cofio.v1.ListUsersRequest\x1a\x1b.cofio.v1.ListUsersResponse\x12J\n\x0b\x41liasSource\x12\x1c.cofio.v1.AliasSourceRequest\x1a\x1d.cofio.v1.AliasSourceResponse\x12:\n\x05\x44\x65\x63\x61y\x12\x16.cofio.v1.DecayRequest\x1a\x17.cofio.v1.DecayResponse0\x01\x12@\n\x07\x43leanup\x12\x18.cofio.v1.CleanupRequest\x1a\x19.cofio.v1.CleanupResponse0\x01\x12L\n\x0b\x43onsolidate\x12\x1c.cofio.v1.ConsolidateRequest\x1a\x1d.cofio.v1.ConsolidateResponse0\x01\x12\x35\n\x04Undo\x12\x15.cofio.v1.UndoRequest\x1a\x16.cofio.v1.UndoResponse\x12S\n\x0eListOperations\x12\x1f.cofio.v1.ListOperationsRequest\x1a .cofio.v1.ListOperationsResponse\x12J\n\x0bSetSwitches\x12\x1c.cofio.v1.SetSwitchesRequest\x1a\x1d.cofio.v1.SetSwitchesResponse\x12>\n\x07\x43ompact\x12\x18.cofio.v1.CompactRequest\x1a\x19.cofio.v1.CompactResponse\x12O\n\x0c\x43reateBackup\x12\x1d.cofio.v1.CreateBackupRequest\x1a\x1e.cofio.v1.CreateBackupResponse0\x01\x12G\n\nCheckStore\x12\x1b.cofio.v1.CheckStoreRequest\x1a\x1c.cofio.v1.CheckStoreResponse\x12>\n\x07Reembed\x12\x18.cofio.v1.ReembedRequest\x1a\x19.cofio.v1.ReembedResponse\x12J\n\x0b\x43reateToken\x12\x1c.cofio.v1.CreateTokenRequest\x1a\x1d.cofio.v1.CreateTokenResponse\x12G\n\nListTokens\x12\x1b.cofio.v1.ListTokensRequest\x1a\x1c.cofio.v1.ListTokensResponse\x12J\n\x0bRevokeToken\x12\x1c.cofio.v1.RevokeTokenRequest\x1a\x1d.cofio.v1.RevokeTokenResponse\x12\x41\n\x08Shutdown\x12\x19.cofio.v1.ShutdownRequest\x1a\x1a.cofio.v1.ShutdownResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14\x63ofio/v1/admin.proto\x12\x08\x63ofio.v1\x1a\x16\x63ofio/v1/encoder.proto\x1a\x14\x63ofio/v1/store.proto\x1a\x15\x63ofio/v1/tokens.proto\x1a\x15\x63ofio/v1/upkeep.proto\x1a\x1fgoogle/protobuf/timestamp.proto\".\n\rHealthWarning\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x0f\n\x07message\x18\x02 \x01(\t\"D\n\x05Queue\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05\x64\x65pth\x18\x02 \x01(\x05\x12\r\n\x05limit\x18\x03 \x01(\x05\x12\x0f\n\x07refused\x18\x04 \x01(\x03\"E\n\x07Latency\x12\x0b\n\x03rpc\x18\x01 \x01(\t\x12\r\n\x05\x63\x61lls\x18\x02 \x01(\x03\x12\x0e\n\x06p50_ms\x18\x03 \x01(\x01\x12\x0e\n\x06p95_ms\x18\x04 \x01(\x01\"\x12\n\x10GetStatusRequest\"\xfb\x04\n\x11GetStatusResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12\x10\n\x03pid\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x11\n\x04home\x18\x03 \x01(\tH\x01\x88\x01\x01\x12\x14\n\x07\x61\x64\x64ress\x18\x04 \x01(\tH\x02\x88\x01\x01\x12.\n\nstarted_at\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x10\n\x08revision\x18\x06 \x01(\x03\x12(\n\x07\x65ncoder\x18\x07 \x01(\x0b\x32\x17.cofio.v1.EncoderStatus\x12\x1a\n\x12pending_embeddings\x18\x08 \x01(\x03\x12\x16\n\x0epending_writes\x18\t \x01(\x03\x12)\n\x08warnings\x18\n \x03(\x0b\x32\x17.cofio.v1.HealthWarning\x12\x14\n\x0cpending_jobs\x18\x0b \x01(\x03\x12\x15\n\rpending_files\x18\x0c \x01(\x03\x12$\n\x08switches\x18\r \x01(\x0b\x32\x12.cofio.v1.Switches\x12\x18\n\x0btcp_address\x18\x0e \x01(\tH\x03\x88\x01\x01\x12#\n\x05token\x18\x0f \x01(\x0b\x32\x0f.cofio.v1.TokenH\x04\x88\x01\x01\x12\x1f\n\x06queues\x18\x10 \x03(\x0b\x32\x0f.cofio.v1.Queue\x12$\n\tlatencies\x18\x11 \x03(\x0b\x32\x11.cofio.v1.Latency\x12/\n\x0breembedding\x18\x12 \x01(\x0b\x32\x15.cofio.v1.ReembeddingH\x05\x88\x01\x01\x42\x06\n\x04_pidB\x07\n\x05_homeB\n\n\x08_addressB\x0e\n\x0c_tcp_addressB\x08\n\x06_tokenB\x0e\n\x0c_reembedding\"\x14\n\x12GetSettingsRequest\"8\n\x13GetSettingsResponse\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x13\n\x0bvalues_json\x18\x02 \x01(\t\")\n\x04User\x12\x0f\n\x07user_id\x18\x01 \x01(\t\x12\x10\n\x08memories\x18\x02 \x01(\x03\"9\n\x10ListUsersRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\"K\n\x11ListUsersResponse\x12\x1d\n\x05users\x18\x01 \x03(\x0b\x32\x0e.cofio.v1.User\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"H\n\x12\x41liasSourceRequest\x12\x12\n\nrequest_id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x10\n\x08shown_as\x18\x03 \x01(\t\"\x15\n\x13\x41liasSourceResponse\"\x10\n\x0e\x43ompactRequest\"<\n\x0f\x43ompactResponse\x12\x14\n\x0c\x62ytes_before\x18\x01 \x01(\x03\x12\x13\n\x0b\x62ytes_after\x18\x02 \x01(\x03\"\"\n\x0fShutdownRequest\x12\x0f\n\x07restart\x18\x01 \x01(\x08\"\x12\n\x10ShutdownResponse2\x94\n\n\x0c\x41\x64minService\x12\x44\n\tGetStatus\x12\x1a.cofio.v1.GetStatusRequest\x1a\x1b.cofio.v1.GetStatusResponse\x12J\n\x0bGetSettings\x12\x1c.cofio.v1.GetSettingsRequest\x1a\x1d.cofio.v1.GetSettingsResponse\x12\x44\n\tListUsers\x12\x1a.cofio.v1.ListUsersRequest\x1a\x1b.cofio.v1.ListUsersResponse\x12J\n\x0b\x41liasSource\x12\x1c.cofio.v1.AliasSourceRequest\x1a\x1d.cofio.v1.AliasSourceResponse\x12:\n\x05\x44\x65\x63\x61y\x12\x16.cofio.v1.DecayRequest\x1a\x17.cofio.v1.DecayResponse0\x01\x12@\n\x07\x43leanup\x12\x18.cofio.v1.CleanupRequest\x1a\x19.cofio.v1.CleanupResponse0\x01\x12L\n\x0b\x43onsolidate\x12\x1c.cofio.v1.ConsolidateRequest\x1a\x1d.cofio.v1.ConsolidateResponse0\x01\x12\x35\n\x04Undo\x12\x15.cofio.v1.UndoRequest\x1a\x16.cofio.v1.UndoResponse\x12S\n\x0eListOperations\x12\x1f.cofio.v1.ListOperationsRequest\x1a .cofio.v1.ListOperationsResponse\x12J\n\x0bSetSwitches\x12\x1c.cofio.v1.SetSwitchesRequest\x1a\x1d.cofio.v1.SetSwitchesResponse\x12>\n\x07\x43ompact\x12\x18.cofio.v1.CompactRequest\x1a\x19.cofio.v1.CompactResponse\x12O\n\x0c\x43reateBackup\x12\x1d.cofio.v1.CreateBackupRequest\x1a\x1e.cofio.v1.CreateBackupResponse0\x01\x12G\n\nCheckStore\x12\x1b.cofio.v1.CheckStoreRequest\x1a\x1c.cofio.v1.CheckStoreResponse\x12>\n\x07Reembed\x12\x18.cofio.v1.ReembedRequest\x1a\x19.cofio.v1.ReembedResponse\x12J\n\x0b\x43reateToken\x12\x1c.cofio.v1.CreateTokenRequest\x1a\x1d.cofio.v1.CreateTokenResponse\x12G\n\nListTokens\x12\x1b.cofio.v1.ListTokensRequest\x1a\x1c.cofio.v1.ListTokensResponse\x12J\n\x0bRevokeToken\x12\x1c.cofio.v1.RevokeTokenRequest\x1a\x1d.cofio.v1.RevokeTokenResponse\x12\x41\n\x08Shutdown\x12\x19.cofio.v1.ShutdownRequest\x1a\x1a.cofio.v1.ShutdownResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -45,29 +45,29 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_GETSTATUSREQUEST']._serialized_start=348
   _globals['_GETSTATUSREQUEST']._serialized_end=366
   _globals['_GETSTATUSRESPONSE']._serialized_start=369
-  _globals['_GETSTATUSRESPONSE']._serialized_end=960
-  _globals['_GETSETTINGSREQUEST']._serialized_start=962
-  _globals['_GETSETTINGSREQUEST']._serialized_end=982
-  _globals['_GETSETTINGSRESPONSE']._serialized_start=984
-  _globals['_GETSETTINGSRESPONSE']._serialized_end=1040
-  _globals['_USER']._serialized_start=1042
-  _globals['_USER']._serialized_end=1083
-  _globals['_LISTUSERSREQUEST']._serialized_start=1085
-  _globals['_LISTUSERSREQUEST']._serialized_end=1142
-  _globals['_LISTUSERSRESPONSE']._serialized_start=1144
-  _globals['_LISTUSERSRESPONSE']._serialized_end=1219
-  _globals['_ALIASSOURCEREQUEST']._serialized_start=1221
-  _globals['_ALIASSOURCEREQUEST']._serialized_end=1293
-  _globals['_ALIASSOURCERESPONSE']._serialized_start=1295
-  _globals['_ALIASSOURCERESPONSE']._serialized_end=1316
-  _globals['_COMPACTREQUEST']._serialized_start=1318
-  _globals['_COMPACTREQUEST']._serialized_end=1334
-  _globals['_COMPACTRESPONSE']._serialized_start=1336
-  _globals['_COMPACTRESPONSE']._serialized_end=1396
-  _globals['_SHUTDOWNREQUEST']._serialized_start=1398
-  _globals['_SHUTDOWNREQUEST']._serialized_end=1432
-  _globals['_SHUTDOWNRESPONSE']._serialized_start=1434
-  _globals['_SHUTDOWNRESPONSE']._serialized_end=1452
-  _globals['_ADMINSERVICE']._serialized_start=1455
-  _globals['_ADMINSERVICE']._serialized_end=2755
+  _globals['_GETSTATUSRESPONSE']._serialized_end=1004
+  _globals['_GETSETTINGSREQUEST']._serialized_start=1006
+  _globals['_GETSETTINGSREQUEST']._serialized_end=1026
+  _globals['_GETSETTINGSRESPONSE']._serialized_start=1028
+  _globals['_GETSETTINGSRESPONSE']._serialized_end=1084
+  _globals['_USER']._serialized_start=1086
+  _globals['_USER']._serialized_end=1127
+  _globals['_LISTUSERSREQUEST']._serialized_start=1129
+  _globals['_LISTUSERSREQUEST']._serialized_end=1186
+  _globals['_LISTUSERSRESPONSE']._serialized_start=1188
+  _globals['_LISTUSERSRESPONSE']._serialized_end=1263
+  _globals['_ALIASSOURCEREQUEST']._serialized_start=1265
+  _globals['_ALIASSOURCEREQUEST']._serialized_end=1337
+  _globals['_ALIASSOURCERESPONSE']._serialized_start=1339
+  _globals['_ALIASSOURCERESPONSE']._serialized_end=1360
+  _globals['_COMPACTREQUEST']._serialized_start=1362
+  _globals['_COMPACTREQUEST']._serialized_end=1378
+  _globals['_COMPACTRESPONSE']._serialized_start=1380
+  _globals['_COMPACTRESPONSE']._serialized_end=1440
+  _globals['_SHUTDOWNREQUEST']._serialized_start=1442
+  _globals['_SHUTDOWNREQUEST']._serialized_end=1476
+  _globals['_SHUTDOWNRESPONSE']._serialized_start=1478
+  _globals['_SHUTDOWNRESPONSE']._serialized_end=1496
+  _globals['_ADMINSERVICE']._serialized_start=1499
+  _globals['_ADMINSERVICE']._serialized_end=2799
 # @@protoc_insertion_point(module_scope)

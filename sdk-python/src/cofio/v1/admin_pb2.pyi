@@ -137,7 +137,7 @@ class GetStatusResponse(google.protobuf.message.Message):
     version: builtins.str
     """The daemon's version."""
     pid: builtins.int
-    """Its process."""
+    """Its process. Only an admin is told this and the next two."""
     home: builtins.str
     """The folder that holds its state."""
     address: builtins.str
@@ -190,9 +190,9 @@ class GetStatusResponse(google.protobuf.message.Message):
         self,
         *,
         version: builtins.str = ...,
-        pid: builtins.int = ...,
-        home: builtins.str = ...,
-        address: builtins.str = ...,
+        pid: builtins.int | None = ...,
+        home: builtins.str | None = ...,
+        address: builtins.str | None = ...,
         started_at: google.protobuf.timestamp_pb2.Timestamp | None = ...,
         revision: builtins.int = ...,
         encoder: cofio.v1.encoder_pb2.EncoderStatus | None = ...,
@@ -208,8 +208,14 @@ class GetStatusResponse(google.protobuf.message.Message):
         latencies: collections.abc.Iterable[global___Latency] | None = ...,
         reembedding: cofio.v1.encoder_pb2.Reembedding | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["_reembedding", b"_reembedding", "_tcp_address", b"_tcp_address", "_token", b"_token", "encoder", b"encoder", "reembedding", b"reembedding", "started_at", b"started_at", "switches", b"switches", "tcp_address", b"tcp_address", "token", b"token"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_reembedding", b"_reembedding", "_tcp_address", b"_tcp_address", "_token", b"_token", "address", b"address", "encoder", b"encoder", "home", b"home", "latencies", b"latencies", "pending_embeddings", b"pending_embeddings", "pending_files", b"pending_files", "pending_jobs", b"pending_jobs", "pending_writes", b"pending_writes", "pid", b"pid", "queues", b"queues", "reembedding", b"reembedding", "revision", b"revision", "started_at", b"started_at", "switches", b"switches", "tcp_address", b"tcp_address", "token", b"token", "version", b"version", "warnings", b"warnings"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_address", b"_address", "_home", b"_home", "_pid", b"_pid", "_reembedding", b"_reembedding", "_tcp_address", b"_tcp_address", "_token", b"_token", "address", b"address", "encoder", b"encoder", "home", b"home", "pid", b"pid", "reembedding", b"reembedding", "started_at", b"started_at", "switches", b"switches", "tcp_address", b"tcp_address", "token", b"token"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_address", b"_address", "_home", b"_home", "_pid", b"_pid", "_reembedding", b"_reembedding", "_tcp_address", b"_tcp_address", "_token", b"_token", "address", b"address", "encoder", b"encoder", "home", b"home", "latencies", b"latencies", "pending_embeddings", b"pending_embeddings", "pending_files", b"pending_files", "pending_jobs", b"pending_jobs", "pending_writes", b"pending_writes", "pid", b"pid", "queues", b"queues", "reembedding", b"reembedding", "revision", b"revision", "started_at", b"started_at", "switches", b"switches", "tcp_address", b"tcp_address", "token", b"token", "version", b"version", "warnings", b"warnings"]) -> None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_address", b"_address"]) -> typing.Literal["address"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_home", b"_home"]) -> typing.Literal["home"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_pid", b"_pid"]) -> typing.Literal["pid"] | None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_reembedding", b"_reembedding"]) -> typing.Literal["reembedding"] | None: ...
     @typing.overload

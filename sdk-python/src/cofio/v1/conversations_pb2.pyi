@@ -283,8 +283,9 @@ class HandOffResponse(google.protobuf.message.Message):
         handoff: cofio.v1.types_pb2.Memory | None = ...,
         paused: builtins.bool = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["handoff", b"handoff"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["handoff", b"handoff", "paused", b"paused"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_handoff", b"_handoff", "handoff", b"handoff"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_handoff", b"_handoff", "handoff", b"handoff", "paused", b"paused"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["_handoff", b"_handoff"]) -> typing.Literal["handoff"] | None: ...
 
 global___HandOffResponse = HandOffResponse
 
@@ -300,13 +301,13 @@ class LearnRequest(google.protobuf.message.Message):
     MESSAGE_IDS_FIELD_NUMBER: builtins.int
     SESSION_ID_FIELD_NUMBER: builtins.int
     SUBJECTS_FIELD_NUMBER: builtins.int
-    PREVIEW_FIELD_NUMBER: builtins.int
+    APPLY_FIELD_NUMBER: builtins.int
     request_id: builtins.str
     """Makes a retry safe."""
     session_id: builtins.str
     """Needed for working slots, and for reports on a recalled procedure."""
-    preview: builtins.bool
-    """Say what would change, and store nothing."""
+    apply: builtins.bool
+    """False: say what would change, and store nothing. Absent: true."""
     @property
     def caller(self) -> cofio.v1.types_pb2.Caller:
         """Who is calling."""
@@ -332,10 +333,13 @@ class LearnRequest(google.protobuf.message.Message):
         message_ids: collections.abc.Iterable[builtins.str] | None = ...,
         session_id: builtins.str | None = ...,
         subjects: collections.abc.Iterable[builtins.str] | None = ...,
-        preview: builtins.bool = ...,
+        apply: builtins.bool | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["_session_id", b"_session_id", "caller", b"caller", "session_id", b"session_id"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_session_id", b"_session_id", "caller", b"caller", "message_ids", b"message_ids", "messages", b"messages", "preview", b"preview", "request_id", b"request_id", "session_id", b"session_id", "subjects", b"subjects"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_apply", b"_apply", "_session_id", b"_session_id", "apply", b"apply", "caller", b"caller", "session_id", b"session_id"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_apply", b"_apply", "_session_id", b"_session_id", "apply", b"apply", "caller", b"caller", "message_ids", b"message_ids", "messages", b"messages", "request_id", b"request_id", "session_id", b"session_id", "subjects", b"subjects"]) -> None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_apply", b"_apply"]) -> typing.Literal["apply"] | None: ...
+    @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_session_id", b"_session_id"]) -> typing.Literal["session_id"] | None: ...
 
 global___LearnRequest = LearnRequest

@@ -23,59 +23,60 @@ _sym_db = _symbol_database.Default()
 
 
 from cofio.v1 import details_pb2 as cofio_dot_v1_dot_details__pb2
+from cofio.v1 import filter_pb2 as cofio_dot_v1_dot_filter__pb2
 from cofio.v1 import recall_pb2 as cofio_dot_v1_dot_recall__pb2
 from cofio.v1 import types_pb2 as cofio_dot_v1_dot_types__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x63ofio/v1/experience.proto\x12\x08\x63ofio.v1\x1a\x16\x63ofio/v1/details.proto\x1a\x15\x63ofio/v1/recall.proto\x1a\x14\x63ofio/v1/types.proto\"\xe2\x01\n\x14RecordEpisodeRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12%\n\x06memory\x18\x03 \x01(\x0b\x32\x15.cofio.v1.MemoryInput\x12\x12\n\x05where\x18\x04 \x01(\tH\x00\x88\x01\x01\x12\x0b\n\x03who\x18\x05 \x03(\t\x12\x14\n\x07outcome\x18\x06 \x01(\tH\x01\x88\x01\x01\x12\x14\n\x07\x65motion\x18\x07 \x01(\tH\x02\x88\x01\x01\x42\x08\n\x06_whereB\n\n\x08_outcomeB\n\n\x08_emotion\"7\n\x15RecordEpisodeResponse\x12\x1e\n\x05saved\x18\x01 \x01(\x0b\x32\x0f.cofio.v1.Saved\"\xbe\x01\n\x13ListEpisodesRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12 \n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x10.cofio.v1.Filter\x12\x11\n\x04\x64\x61ys\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12\x14\n\x07outcome\x18\x04 \x01(\tH\x01\x88\x01\x01\x12\x11\n\tpage_size\x18\x05 \x01(\x05\x12\x12\n\npage_token\x18\x06 \x01(\tB\x07\n\x05_daysB\n\n\x08_outcome\"S\n\x14ListEpisodesResponse\x12\"\n\x08\x65pisodes\x18\x01 \x03(\x0b\x32\x10.cofio.v1.Memory\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\xdf\x01\n\x13\x41\x64\x64ProcedureRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12%\n\x06memory\x18\x03 \x01(\x0b\x32\x15.cofio.v1.MemoryInput\x12\x0c\n\x04name\x18\x04 \x01(\t\x12\r\n\x05steps\x18\x05 \x03(\t\x12\x18\n\x0bwhen_to_use\x18\x06 \x01(\tH\x00\x88\x01\x01\x12\x15\n\rpreconditions\x18\x07 \x03(\t\x12\r\n\x05tools\x18\x08 \x03(\tB\x0e\n\x0c_when_to_use\"6\n\x14\x41\x64\x64ProcedureResponse\x12\x1e\n\x05saved\x18\x01 \x01(\x0b\x32\x0f.cofio.v1.Saved\"^\n\x15\x46indProceduresRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\r\n\x05query\x18\x02 \x01(\t\x12\x0e\n\x01k\x18\x03 \x01(\x05H\x00\x88\x01\x01\x42\x04\n\x02_k\"G\n\x16\x46indProceduresResponse\x12\x1b\n\x04hits\x18\x01 \x03(\x0b\x32\r.cofio.v1.Hit\x12\x10\n\x08\x64\x65graded\x18\x02 \x01(\x08\"\x85\x01\n\x1dRecordProcedureOutcomeRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x14\n\x07success\x18\x04 \x01(\x08H\x00\x88\x01\x01\x42\n\n\x08_success\"B\n\x1eRecordProcedureOutcomeResponse\x12 \n\x06memory\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Memory\"\xfb\x01\n\x0f\x41\x64\x64SkillRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12%\n\x06memory\x18\x03 \x01(\x0b\x32\x15.cofio.v1.MemoryInput\x12\x0c\n\x04name\x18\x04 \x01(\t\x12\x18\n\x0b\x64\x65scription\x18\x05 \x01(\tH\x00\x88\x01\x01\x12\x11\n\x04\x62ody\x18\x06 \x01(\tH\x01\x88\x01\x01\x12\'\n\nskill_type\x18\x07 \x01(\x0e\x32\x13.cofio.v1.SkillType\x12\x0e\n\x06inputs\x18\x08 \x03(\tB\x0e\n\x0c_descriptionB\x07\n\x05_body\"2\n\x10\x41\x64\x64SkillResponse\x12\x1e\n\x05saved\x18\x01 \x01(\x0b\x32\x0f.cofio.v1.Saved\"Z\n\x11\x46indSkillsRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\r\n\x05query\x18\x02 \x01(\t\x12\x0e\n\x01k\x18\x03 \x01(\x05H\x00\x88\x01\x01\x42\x04\n\x02_k\"C\n\x12\x46indSkillsResponse\x12\x1b\n\x04hits\x18\x01 \x03(\x0b\x32\r.cofio.v1.Hit\x12\x10\n\x08\x64\x65graded\x18\x02 \x01(\x08\"n\n\x12RenderSkillRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x18\n\x0binputs_json\x18\x03 \x01(\tH\x00\x88\x01\x01\x42\x0e\n\x0c_inputs_json\"#\n\x13RenderSkillResponse\x12\x0c\n\x04text\x18\x01 \x01(\t\"\xa5\x01\n\x15RecordSkillUseRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x14\n\x07success\x18\x04 \x01(\x08H\x00\x88\x01\x01\x12\x17\n\nlatency_ms\x18\x05 \x01(\x01H\x01\x88\x01\x01\x42\n\n\x08_successB\r\n\x0b_latency_ms\":\n\x16RecordSkillUseResponse\x12 \n\x06memory\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Memory\"\xde\x01\n\x0eReflectRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12%\n\x06memory\x18\x03 \x01(\x0b\x32\x15.cofio.v1.MemoryInput\x12\x11\n\ttask_type\x18\x04 \x01(\t\x12\x10\n\x08\x61pproach\x18\x05 \x01(\t\x12*\n\x07outcome\x18\x06 \x01(\x0e\x32\x19.cofio.v1.StrategyOutcome\x12\x13\n\x06lesson\x18\x07 \x01(\tH\x00\x88\x01\x01\x42\t\n\x07_lesson\"1\n\x0fReflectResponse\x12\x1e\n\x05saved\x18\x01 \x01(\x0b\x32\x0f.cofio.v1.Saved\"m\n\x15\x46indStrategiesRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\r\n\x05query\x18\x02 \x01(\t\x12\x0e\n\x01k\x18\x03 \x01(\x05H\x00\x88\x01\x01\x12\r\n\x05\x61void\x18\x04 \x01(\x08\x42\x04\n\x02_k\"G\n\x16\x46indStrategiesResponse\x12\x1b\n\x04hits\x18\x01 \x03(\x0b\x32\r.cofio.v1.Hit\x12\x10\n\x08\x64\x65graded\x18\x02 \x01(\x08\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x63ofio/v1/experience.proto\x12\x08\x63ofio.v1\x1a\x16\x63ofio/v1/details.proto\x1a\x15\x63ofio/v1/filter.proto\x1a\x15\x63ofio/v1/recall.proto\x1a\x14\x63ofio/v1/types.proto\"\xe2\x01\n\x14RecordEpisodeRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12%\n\x06memory\x18\x03 \x01(\x0b\x32\x15.cofio.v1.MemoryInput\x12\x12\n\x05where\x18\x04 \x01(\tH\x00\x88\x01\x01\x12\x0b\n\x03who\x18\x05 \x03(\t\x12\x14\n\x07outcome\x18\x06 \x01(\tH\x01\x88\x01\x01\x12\x14\n\x07\x65motion\x18\x07 \x01(\tH\x02\x88\x01\x01\x42\x08\n\x06_whereB\n\n\x08_outcomeB\n\n\x08_emotion\"7\n\x15RecordEpisodeResponse\x12\x1e\n\x05saved\x18\x01 \x01(\x0b\x32\x0f.cofio.v1.Saved\"\xbe\x01\n\x13ListEpisodesRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12 \n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x10.cofio.v1.Filter\x12\x11\n\x04\x64\x61ys\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12\x14\n\x07outcome\x18\x04 \x01(\tH\x01\x88\x01\x01\x12\x11\n\tpage_size\x18\x05 \x01(\x05\x12\x12\n\npage_token\x18\x06 \x01(\tB\x07\n\x05_daysB\n\n\x08_outcome\"S\n\x14ListEpisodesResponse\x12\"\n\x08\x65pisodes\x18\x01 \x03(\x0b\x32\x10.cofio.v1.Memory\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\xdf\x01\n\x13\x41\x64\x64ProcedureRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12%\n\x06memory\x18\x03 \x01(\x0b\x32\x15.cofio.v1.MemoryInput\x12\x0c\n\x04name\x18\x04 \x01(\t\x12\r\n\x05steps\x18\x05 \x03(\t\x12\x18\n\x0bwhen_to_use\x18\x06 \x01(\tH\x00\x88\x01\x01\x12\x15\n\rpreconditions\x18\x07 \x03(\t\x12\r\n\x05tools\x18\x08 \x03(\tB\x0e\n\x0c_when_to_use\"6\n\x14\x41\x64\x64ProcedureResponse\x12\x1e\n\x05saved\x18\x01 \x01(\x0b\x32\x0f.cofio.v1.Saved\"^\n\x15\x46indProceduresRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\r\n\x05query\x18\x02 \x01(\t\x12\x0e\n\x01k\x18\x03 \x01(\x05H\x00\x88\x01\x01\x42\x04\n\x02_k\"G\n\x16\x46indProceduresResponse\x12\x1b\n\x04hits\x18\x01 \x03(\x0b\x32\r.cofio.v1.Hit\x12\x10\n\x08\x64\x65graded\x18\x02 \x01(\x08\"\x85\x01\n\x1dRecordProcedureOutcomeRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x14\n\x07success\x18\x04 \x01(\x08H\x00\x88\x01\x01\x42\n\n\x08_success\"B\n\x1eRecordProcedureOutcomeResponse\x12 \n\x06memory\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Memory\"\xfb\x01\n\x0f\x41\x64\x64SkillRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12%\n\x06memory\x18\x03 \x01(\x0b\x32\x15.cofio.v1.MemoryInput\x12\x0c\n\x04name\x18\x04 \x01(\t\x12\x18\n\x0b\x64\x65scription\x18\x05 \x01(\tH\x00\x88\x01\x01\x12\x11\n\x04\x62ody\x18\x06 \x01(\tH\x01\x88\x01\x01\x12\'\n\nskill_type\x18\x07 \x01(\x0e\x32\x13.cofio.v1.SkillType\x12\x0e\n\x06inputs\x18\x08 \x03(\tB\x0e\n\x0c_descriptionB\x07\n\x05_body\"2\n\x10\x41\x64\x64SkillResponse\x12\x1e\n\x05saved\x18\x01 \x01(\x0b\x32\x0f.cofio.v1.Saved\"Z\n\x11\x46indSkillsRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\r\n\x05query\x18\x02 \x01(\t\x12\x0e\n\x01k\x18\x03 \x01(\x05H\x00\x88\x01\x01\x42\x04\n\x02_k\"C\n\x12\x46indSkillsResponse\x12\x1b\n\x04hits\x18\x01 \x03(\x0b\x32\r.cofio.v1.Hit\x12\x10\n\x08\x64\x65graded\x18\x02 \x01(\x08\"n\n\x12RenderSkillRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x18\n\x0binputs_json\x18\x03 \x01(\tH\x00\x88\x01\x01\x42\x0e\n\x0c_inputs_json\"#\n\x13RenderSkillResponse\x12\x0c\n\x04text\x18\x01 \x01(\t\"\xa5\x01\n\x15RecordSkillUseRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x14\n\x07success\x18\x04 \x01(\x08H\x00\x88\x01\x01\x12\x17\n\nlatency_ms\x18\x05 \x01(\x01H\x01\x88\x01\x01\x42\n\n\x08_successB\r\n\x0b_latency_ms\":\n\x16RecordSkillUseResponse\x12 \n\x06memory\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Memory\"\xde\x01\n\x0eReflectRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12%\n\x06memory\x18\x03 \x01(\x0b\x32\x15.cofio.v1.MemoryInput\x12\x11\n\ttask_type\x18\x04 \x01(\t\x12\x10\n\x08\x61pproach\x18\x05 \x01(\t\x12*\n\x07outcome\x18\x06 \x01(\x0e\x32\x19.cofio.v1.StrategyOutcome\x12\x13\n\x06lesson\x18\x07 \x01(\tH\x00\x88\x01\x01\x42\t\n\x07_lesson\"1\n\x0fReflectResponse\x12\x1e\n\x05saved\x18\x01 \x01(\x0b\x32\x0f.cofio.v1.Saved\"m\n\x15\x46indStrategiesRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\r\n\x05query\x18\x02 \x01(\t\x12\x0e\n\x01k\x18\x03 \x01(\x05H\x00\x88\x01\x01\x12\r\n\x05\x61void\x18\x04 \x01(\x08\x42\x04\n\x02_k\"G\n\x16\x46indStrategiesResponse\x12\x1b\n\x04hits\x18\x01 \x03(\x0b\x32\r.cofio.v1.Hit\x12\x10\n\x08\x64\x65graded\x18\x02 \x01(\x08\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'cofio.v1.experience_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_RECORDEPISODEREQUEST']._serialized_start=109
-  _globals['_RECORDEPISODEREQUEST']._serialized_end=335
-  _globals['_RECORDEPISODERESPONSE']._serialized_start=337
-  _globals['_RECORDEPISODERESPONSE']._serialized_end=392
-  _globals['_LISTEPISODESREQUEST']._serialized_start=395
-  _globals['_LISTEPISODESREQUEST']._serialized_end=585
-  _globals['_LISTEPISODESRESPONSE']._serialized_start=587
-  _globals['_LISTEPISODESRESPONSE']._serialized_end=670
-  _globals['_ADDPROCEDUREREQUEST']._serialized_start=673
-  _globals['_ADDPROCEDUREREQUEST']._serialized_end=896
-  _globals['_ADDPROCEDURERESPONSE']._serialized_start=898
-  _globals['_ADDPROCEDURERESPONSE']._serialized_end=952
-  _globals['_FINDPROCEDURESREQUEST']._serialized_start=954
-  _globals['_FINDPROCEDURESREQUEST']._serialized_end=1048
-  _globals['_FINDPROCEDURESRESPONSE']._serialized_start=1050
-  _globals['_FINDPROCEDURESRESPONSE']._serialized_end=1121
-  _globals['_RECORDPROCEDUREOUTCOMEREQUEST']._serialized_start=1124
-  _globals['_RECORDPROCEDUREOUTCOMEREQUEST']._serialized_end=1257
-  _globals['_RECORDPROCEDUREOUTCOMERESPONSE']._serialized_start=1259
-  _globals['_RECORDPROCEDUREOUTCOMERESPONSE']._serialized_end=1325
-  _globals['_ADDSKILLREQUEST']._serialized_start=1328
-  _globals['_ADDSKILLREQUEST']._serialized_end=1579
-  _globals['_ADDSKILLRESPONSE']._serialized_start=1581
-  _globals['_ADDSKILLRESPONSE']._serialized_end=1631
-  _globals['_FINDSKILLSREQUEST']._serialized_start=1633
-  _globals['_FINDSKILLSREQUEST']._serialized_end=1723
-  _globals['_FINDSKILLSRESPONSE']._serialized_start=1725
-  _globals['_FINDSKILLSRESPONSE']._serialized_end=1792
-  _globals['_RENDERSKILLREQUEST']._serialized_start=1794
-  _globals['_RENDERSKILLREQUEST']._serialized_end=1904
-  _globals['_RENDERSKILLRESPONSE']._serialized_start=1906
-  _globals['_RENDERSKILLRESPONSE']._serialized_end=1941
-  _globals['_RECORDSKILLUSEREQUEST']._serialized_start=1944
-  _globals['_RECORDSKILLUSEREQUEST']._serialized_end=2109
-  _globals['_RECORDSKILLUSERESPONSE']._serialized_start=2111
-  _globals['_RECORDSKILLUSERESPONSE']._serialized_end=2169
-  _globals['_REFLECTREQUEST']._serialized_start=2172
-  _globals['_REFLECTREQUEST']._serialized_end=2394
-  _globals['_REFLECTRESPONSE']._serialized_start=2396
-  _globals['_REFLECTRESPONSE']._serialized_end=2445
-  _globals['_FINDSTRATEGIESREQUEST']._serialized_start=2447
-  _globals['_FINDSTRATEGIESREQUEST']._serialized_end=2556
-  _globals['_FINDSTRATEGIESRESPONSE']._serialized_start=2558
-  _globals['_FINDSTRATEGIESRESPONSE']._serialized_end=2629
+  _globals['_RECORDEPISODEREQUEST']._serialized_start=132
+  _globals['_RECORDEPISODEREQUEST']._serialized_end=358
+  _globals['_RECORDEPISODERESPONSE']._serialized_start=360
+  _globals['_RECORDEPISODERESPONSE']._serialized_end=415
+  _globals['_LISTEPISODESREQUEST']._serialized_start=418
+  _globals['_LISTEPISODESREQUEST']._serialized_end=608
+  _globals['_LISTEPISODESRESPONSE']._serialized_start=610
+  _globals['_LISTEPISODESRESPONSE']._serialized_end=693
+  _globals['_ADDPROCEDUREREQUEST']._serialized_start=696
+  _globals['_ADDPROCEDUREREQUEST']._serialized_end=919
+  _globals['_ADDPROCEDURERESPONSE']._serialized_start=921
+  _globals['_ADDPROCEDURERESPONSE']._serialized_end=975
+  _globals['_FINDPROCEDURESREQUEST']._serialized_start=977
+  _globals['_FINDPROCEDURESREQUEST']._serialized_end=1071
+  _globals['_FINDPROCEDURESRESPONSE']._serialized_start=1073
+  _globals['_FINDPROCEDURESRESPONSE']._serialized_end=1144
+  _globals['_RECORDPROCEDUREOUTCOMEREQUEST']._serialized_start=1147
+  _globals['_RECORDPROCEDUREOUTCOMEREQUEST']._serialized_end=1280
+  _globals['_RECORDPROCEDUREOUTCOMERESPONSE']._serialized_start=1282
+  _globals['_RECORDPROCEDUREOUTCOMERESPONSE']._serialized_end=1348
+  _globals['_ADDSKILLREQUEST']._serialized_start=1351
+  _globals['_ADDSKILLREQUEST']._serialized_end=1602
+  _globals['_ADDSKILLRESPONSE']._serialized_start=1604
+  _globals['_ADDSKILLRESPONSE']._serialized_end=1654
+  _globals['_FINDSKILLSREQUEST']._serialized_start=1656
+  _globals['_FINDSKILLSREQUEST']._serialized_end=1746
+  _globals['_FINDSKILLSRESPONSE']._serialized_start=1748
+  _globals['_FINDSKILLSRESPONSE']._serialized_end=1815
+  _globals['_RENDERSKILLREQUEST']._serialized_start=1817
+  _globals['_RENDERSKILLREQUEST']._serialized_end=1927
+  _globals['_RENDERSKILLRESPONSE']._serialized_start=1929
+  _globals['_RENDERSKILLRESPONSE']._serialized_end=1964
+  _globals['_RECORDSKILLUSEREQUEST']._serialized_start=1967
+  _globals['_RECORDSKILLUSEREQUEST']._serialized_end=2132
+  _globals['_RECORDSKILLUSERESPONSE']._serialized_start=2134
+  _globals['_RECORDSKILLUSERESPONSE']._serialized_end=2192
+  _globals['_REFLECTREQUEST']._serialized_start=2195
+  _globals['_REFLECTREQUEST']._serialized_end=2417
+  _globals['_REFLECTRESPONSE']._serialized_start=2419
+  _globals['_REFLECTRESPONSE']._serialized_end=2468
+  _globals['_FINDSTRATEGIESREQUEST']._serialized_start=2470
+  _globals['_FINDSTRATEGIESREQUEST']._serialized_end=2579
+  _globals['_FINDSTRATEGIESRESPONSE']._serialized_start=2581
+  _globals['_FINDSTRATEGIESRESPONSE']._serialized_end=2652
 # @@protoc_insertion_point(module_scope)

@@ -5,6 +5,7 @@ isort:skip_file
 
 import builtins
 import cofio.v1.details_pb2
+import cofio.v1.filter_pb2
 import cofio.v1.recall_pb2
 import cofio.v1.types_pb2
 import collections.abc
@@ -116,14 +117,14 @@ class ListEpisodesRequest(google.protobuf.message.Message):
         """Who is calling."""
 
     @property
-    def filter(self) -> cofio.v1.types_pb2.Filter:
+    def filter(self) -> cofio.v1.filter_pb2.Filter:
         """Which episodes."""
 
     def __init__(
         self,
         *,
         caller: cofio.v1.types_pb2.Caller | None = ...,
-        filter: cofio.v1.types_pb2.Filter | None = ...,
+        filter: cofio.v1.filter_pb2.Filter | None = ...,
         days: builtins.float | None = ...,
         outcome: builtins.str | None = ...,
         page_size: builtins.int = ...,

@@ -4,6 +4,7 @@ isort:skip_file
 """
 
 import builtins
+import cofio.v1.links_pb2
 import cofio.v1.types_pb2
 import collections.abc
 import google.protobuf.descriptor
@@ -180,7 +181,7 @@ class DescribeEntityResponse(google.protobuf.message.Message):
     MEMORIES_FIELD_NUMBER: builtins.int
     @property
     def entity(self) -> cofio.v1.types_pb2.Memory:
-        """Its node."""
+        """Its node. Absent for a name that is no entity's."""
 
     @property
     def relations(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[cofio.v1.types_pb2.Memory]:
@@ -197,8 +198,9 @@ class DescribeEntityResponse(google.protobuf.message.Message):
         relations: collections.abc.Iterable[cofio.v1.types_pb2.Memory] | None = ...,
         memories: collections.abc.Iterable[cofio.v1.types_pb2.Memory] | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["entity", b"entity"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["entity", b"entity", "memories", b"memories", "relations", b"relations"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_entity", b"_entity", "entity", b"entity"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_entity", b"_entity", "entity", b"entity", "memories", b"memories", "relations", b"relations"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["_entity", b"_entity"]) -> typing.Literal["entity"] | None: ...
 
 global___DescribeEntityResponse = DescribeEntityResponse
 
@@ -563,7 +565,7 @@ class RegisterPredicateRequest(google.protobuf.message.Message):
     predicate: builtins.str
     """The predicate."""
     single_valued: builtins.bool
-    """Whether it has."""
+    """Whether a subject has one object at a time. Absent: true."""
     namespace: builtins.str
     """Register it for the relations of this namespace, instead of the user's."""
     @property
@@ -576,12 +578,15 @@ class RegisterPredicateRequest(google.protobuf.message.Message):
         caller: cofio.v1.types_pb2.Caller | None = ...,
         request_id: builtins.str = ...,
         predicate: builtins.str = ...,
-        single_valued: builtins.bool = ...,
+        single_valued: builtins.bool | None = ...,
         namespace: builtins.str | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["_namespace", b"_namespace", "caller", b"caller", "namespace", b"namespace"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_namespace", b"_namespace", "caller", b"caller", "namespace", b"namespace", "predicate", b"predicate", "request_id", b"request_id", "single_valued", b"single_valued"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_namespace", b"_namespace", "_single_valued", b"_single_valued", "caller", b"caller", "namespace", b"namespace", "single_valued", b"single_valued"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_namespace", b"_namespace", "_single_valued", b"_single_valued", "caller", b"caller", "namespace", b"namespace", "predicate", b"predicate", "request_id", b"request_id", "single_valued", b"single_valued"]) -> None: ...
+    @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_namespace", b"_namespace"]) -> typing.Literal["namespace"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_single_valued", b"_single_valued"]) -> typing.Literal["single_valued"] | None: ...
 
 global___RegisterPredicateRequest = RegisterPredicateRequest
 
@@ -613,7 +618,7 @@ class MemoryLink(google.protobuf.message.Message):
     """The memory that it leads from."""
     target_id: builtins.str
     """The memory that it leads to."""
-    type: cofio.v1.types_pb2.LinkType.ValueType
+    type: cofio.v1.links_pb2.LinkType.ValueType
     """What the source is to the target."""
     automatic: builtins.bool
     """Cofio made it, because the two are alike. It fades unless searches use it."""
@@ -628,7 +633,7 @@ class MemoryLink(google.protobuf.message.Message):
         *,
         source_id: builtins.str = ...,
         target_id: builtins.str = ...,
-        type: cofio.v1.types_pb2.LinkType.ValueType = ...,
+        type: cofio.v1.links_pb2.LinkType.ValueType = ...,
         automatic: builtins.bool = ...,
         strength: builtins.float = ...,
         created_at: google.protobuf.timestamp_pb2.Timestamp | None = ...,
@@ -655,7 +660,7 @@ class AddLinkRequest(google.protobuf.message.Message):
     """The memory that it leads from."""
     target_id: builtins.str
     """The memory that it leads to."""
-    type: cofio.v1.types_pb2.LinkType.ValueType
+    type: cofio.v1.links_pb2.LinkType.ValueType
     """Absent: associates."""
     @property
     def caller(self) -> cofio.v1.types_pb2.Caller:
@@ -668,7 +673,7 @@ class AddLinkRequest(google.protobuf.message.Message):
         request_id: builtins.str = ...,
         source_id: builtins.str = ...,
         target_id: builtins.str = ...,
-        type: cofio.v1.types_pb2.LinkType.ValueType = ...,
+        type: cofio.v1.links_pb2.LinkType.ValueType = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["caller", b"caller"]) -> builtins.bool: ...
     def ClearField(self, field_name: typing.Literal["caller", b"caller", "request_id", b"request_id", "source_id", b"source_id", "target_id", b"target_id", "type", b"type"]) -> None: ...
@@ -713,7 +718,7 @@ class RemoveLinksRequest(google.protobuf.message.Message):
     """The memory that they lead from."""
     target_id: builtins.str
     """The memory that they lead to."""
-    type: cofio.v1.types_pb2.LinkType.ValueType
+    type: cofio.v1.links_pb2.LinkType.ValueType
     """Absent: of any type."""
     @property
     def caller(self) -> cofio.v1.types_pb2.Caller:
@@ -726,7 +731,7 @@ class RemoveLinksRequest(google.protobuf.message.Message):
         request_id: builtins.str = ...,
         source_id: builtins.str = ...,
         target_id: builtins.str = ...,
-        type: cofio.v1.types_pb2.LinkType.ValueType = ...,
+        type: cofio.v1.links_pb2.LinkType.ValueType = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["caller", b"caller"]) -> builtins.bool: ...
     def ClearField(self, field_name: typing.Literal["caller", b"caller", "request_id", b"request_id", "source_id", b"source_id", "target_id", b"target_id", "type", b"type"]) -> None: ...

@@ -362,7 +362,7 @@ class DefineSubjectRequest(google.protobuf.message.Message):
     description: builtins.str
     """What it is."""
     priority: builtins.int
-    """The lowest wins."""
+    """The lowest wins. It must be given."""
     @property
     def caller(self) -> cofio.v1.types_pb2.Caller:
         """Who is calling."""
@@ -374,10 +374,11 @@ class DefineSubjectRequest(google.protobuf.message.Message):
         request_id: builtins.str = ...,
         name: builtins.str = ...,
         description: builtins.str = ...,
-        priority: builtins.int = ...,
+        priority: builtins.int | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["caller", b"caller"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["caller", b"caller", "description", b"description", "name", b"name", "priority", b"priority", "request_id", b"request_id"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_priority", b"_priority", "caller", b"caller", "priority", b"priority"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_priority", b"_priority", "caller", b"caller", "description", b"description", "name", b"name", "priority", b"priority", "request_id", b"request_id"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["_priority", b"_priority"]) -> typing.Literal["priority"] | None: ...
 
 global___DefineSubjectRequest = DefineSubjectRequest
 

@@ -3,7 +3,9 @@
 import grpc
 import warnings
 
+from cofio.v1 import browsing_pb2 as cofio_dot_v1_dot_browsing__pb2
 from cofio.v1 import conversations_pb2 as cofio_dot_v1_dot_conversations__pb2
+from cofio.v1 import events_pb2 as cofio_dot_v1_dot_events__pb2
 from cofio.v1 import experience_pb2 as cofio_dot_v1_dot_experience__pb2
 from cofio.v1 import knowledge_pb2 as cofio_dot_v1_dot_knowledge__pb2
 from cofio.v1 import memory_pb2 as cofio_dot_v1_dot_memory__pb2
@@ -56,10 +58,10 @@ class MemoryServiceStub(object):
                 request_serializer=cofio_dot_v1_dot_memory__pb2.UpdateMemoryRequest.SerializeToString,
                 response_deserializer=cofio_dot_v1_dot_memory__pb2.UpdateMemoryResponse.FromString,
                 _registered_method=True)
-        self.SetStatus = channel.unary_unary(
-                '/cofio.v1.MemoryService/SetStatus',
-                request_serializer=cofio_dot_v1_dot_memory__pb2.SetStatusRequest.SerializeToString,
-                response_deserializer=cofio_dot_v1_dot_memory__pb2.SetStatusResponse.FromString,
+        self.SetMemoryStatus = channel.unary_unary(
+                '/cofio.v1.MemoryService/SetMemoryStatus',
+                request_serializer=cofio_dot_v1_dot_memory__pb2.SetMemoryStatusRequest.SerializeToString,
+                response_deserializer=cofio_dot_v1_dot_memory__pb2.SetMemoryStatusResponse.FromString,
                 _registered_method=True)
         self.ResolveConflict = channel.unary_unary(
                 '/cofio.v1.MemoryService/ResolveConflict',
@@ -73,23 +75,23 @@ class MemoryServiceStub(object):
                 _registered_method=True)
         self.GetMemory = channel.unary_unary(
                 '/cofio.v1.MemoryService/GetMemory',
-                request_serializer=cofio_dot_v1_dot_memory__pb2.GetMemoryRequest.SerializeToString,
-                response_deserializer=cofio_dot_v1_dot_memory__pb2.GetMemoryResponse.FromString,
+                request_serializer=cofio_dot_v1_dot_browsing__pb2.GetMemoryRequest.SerializeToString,
+                response_deserializer=cofio_dot_v1_dot_browsing__pb2.GetMemoryResponse.FromString,
                 _registered_method=True)
         self.ListVersions = channel.unary_unary(
                 '/cofio.v1.MemoryService/ListVersions',
-                request_serializer=cofio_dot_v1_dot_memory__pb2.ListVersionsRequest.SerializeToString,
-                response_deserializer=cofio_dot_v1_dot_memory__pb2.ListVersionsResponse.FromString,
+                request_serializer=cofio_dot_v1_dot_browsing__pb2.ListVersionsRequest.SerializeToString,
+                response_deserializer=cofio_dot_v1_dot_browsing__pb2.ListVersionsResponse.FromString,
                 _registered_method=True)
         self.ListMemories = channel.unary_unary(
                 '/cofio.v1.MemoryService/ListMemories',
-                request_serializer=cofio_dot_v1_dot_memory__pb2.ListMemoriesRequest.SerializeToString,
-                response_deserializer=cofio_dot_v1_dot_memory__pb2.ListMemoriesResponse.FromString,
+                request_serializer=cofio_dot_v1_dot_browsing__pb2.ListMemoriesRequest.SerializeToString,
+                response_deserializer=cofio_dot_v1_dot_browsing__pb2.ListMemoriesResponse.FromString,
                 _registered_method=True)
         self.ExportMemories = channel.unary_unary(
                 '/cofio.v1.MemoryService/ExportMemories',
-                request_serializer=cofio_dot_v1_dot_memory__pb2.ExportMemoriesRequest.SerializeToString,
-                response_deserializer=cofio_dot_v1_dot_memory__pb2.ExportMemoriesResponse.FromString,
+                request_serializer=cofio_dot_v1_dot_browsing__pb2.ExportMemoriesRequest.SerializeToString,
+                response_deserializer=cofio_dot_v1_dot_browsing__pb2.ExportMemoriesResponse.FromString,
                 _registered_method=True)
         self.ExportFile = channel.unary_stream(
                 '/cofio.v1.MemoryService/ExportFile',
@@ -103,18 +105,18 @@ class MemoryServiceStub(object):
                 _registered_method=True)
         self.ListSessions = channel.unary_unary(
                 '/cofio.v1.MemoryService/ListSessions',
-                request_serializer=cofio_dot_v1_dot_memory__pb2.ListSessionsRequest.SerializeToString,
-                response_deserializer=cofio_dot_v1_dot_memory__pb2.ListSessionsResponse.FromString,
+                request_serializer=cofio_dot_v1_dot_browsing__pb2.ListSessionsRequest.SerializeToString,
+                response_deserializer=cofio_dot_v1_dot_browsing__pb2.ListSessionsResponse.FromString,
                 _registered_method=True)
         self.GetStats = channel.unary_unary(
                 '/cofio.v1.MemoryService/GetStats',
-                request_serializer=cofio_dot_v1_dot_memory__pb2.GetStatsRequest.SerializeToString,
-                response_deserializer=cofio_dot_v1_dot_memory__pb2.GetStatsResponse.FromString,
+                request_serializer=cofio_dot_v1_dot_browsing__pb2.GetStatsRequest.SerializeToString,
+                response_deserializer=cofio_dot_v1_dot_browsing__pb2.GetStatsResponse.FromString,
                 _registered_method=True)
         self.StreamEvents = channel.unary_stream(
                 '/cofio.v1.MemoryService/StreamEvents',
-                request_serializer=cofio_dot_v1_dot_memory__pb2.StreamEventsRequest.SerializeToString,
-                response_deserializer=cofio_dot_v1_dot_memory__pb2.StreamEventsResponse.FromString,
+                request_serializer=cofio_dot_v1_dot_events__pb2.StreamEventsRequest.SerializeToString,
+                response_deserializer=cofio_dot_v1_dot_events__pb2.StreamEventsResponse.FromString,
                 _registered_method=True)
         self.SetProfileSlot = channel.unary_unary(
                 '/cofio.v1.MemoryService/SetProfileSlot',
@@ -356,7 +358,7 @@ class MemoryServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
-    def SetStatus(self, request, context):
+    def SetMemoryStatus(self, request, context):
         """Archives, invalidates or restores a memory. Nothing is deleted. Restoring restarts its window and
         lifts its confidence out of the archive tier.
         """
@@ -780,10 +782,10 @@ def add_MemoryServiceServicer_to_server(servicer, server):
                     request_deserializer=cofio_dot_v1_dot_memory__pb2.UpdateMemoryRequest.FromString,
                     response_serializer=cofio_dot_v1_dot_memory__pb2.UpdateMemoryResponse.SerializeToString,
             ),
-            'SetStatus': grpc.unary_unary_rpc_method_handler(
-                    servicer.SetStatus,
-                    request_deserializer=cofio_dot_v1_dot_memory__pb2.SetStatusRequest.FromString,
-                    response_serializer=cofio_dot_v1_dot_memory__pb2.SetStatusResponse.SerializeToString,
+            'SetMemoryStatus': grpc.unary_unary_rpc_method_handler(
+                    servicer.SetMemoryStatus,
+                    request_deserializer=cofio_dot_v1_dot_memory__pb2.SetMemoryStatusRequest.FromString,
+                    response_serializer=cofio_dot_v1_dot_memory__pb2.SetMemoryStatusResponse.SerializeToString,
             ),
             'ResolveConflict': grpc.unary_unary_rpc_method_handler(
                     servicer.ResolveConflict,
@@ -797,23 +799,23 @@ def add_MemoryServiceServicer_to_server(servicer, server):
             ),
             'GetMemory': grpc.unary_unary_rpc_method_handler(
                     servicer.GetMemory,
-                    request_deserializer=cofio_dot_v1_dot_memory__pb2.GetMemoryRequest.FromString,
-                    response_serializer=cofio_dot_v1_dot_memory__pb2.GetMemoryResponse.SerializeToString,
+                    request_deserializer=cofio_dot_v1_dot_browsing__pb2.GetMemoryRequest.FromString,
+                    response_serializer=cofio_dot_v1_dot_browsing__pb2.GetMemoryResponse.SerializeToString,
             ),
             'ListVersions': grpc.unary_unary_rpc_method_handler(
                     servicer.ListVersions,
-                    request_deserializer=cofio_dot_v1_dot_memory__pb2.ListVersionsRequest.FromString,
-                    response_serializer=cofio_dot_v1_dot_memory__pb2.ListVersionsResponse.SerializeToString,
+                    request_deserializer=cofio_dot_v1_dot_browsing__pb2.ListVersionsRequest.FromString,
+                    response_serializer=cofio_dot_v1_dot_browsing__pb2.ListVersionsResponse.SerializeToString,
             ),
             'ListMemories': grpc.unary_unary_rpc_method_handler(
                     servicer.ListMemories,
-                    request_deserializer=cofio_dot_v1_dot_memory__pb2.ListMemoriesRequest.FromString,
-                    response_serializer=cofio_dot_v1_dot_memory__pb2.ListMemoriesResponse.SerializeToString,
+                    request_deserializer=cofio_dot_v1_dot_browsing__pb2.ListMemoriesRequest.FromString,
+                    response_serializer=cofio_dot_v1_dot_browsing__pb2.ListMemoriesResponse.SerializeToString,
             ),
             'ExportMemories': grpc.unary_unary_rpc_method_handler(
                     servicer.ExportMemories,
-                    request_deserializer=cofio_dot_v1_dot_memory__pb2.ExportMemoriesRequest.FromString,
-                    response_serializer=cofio_dot_v1_dot_memory__pb2.ExportMemoriesResponse.SerializeToString,
+                    request_deserializer=cofio_dot_v1_dot_browsing__pb2.ExportMemoriesRequest.FromString,
+                    response_serializer=cofio_dot_v1_dot_browsing__pb2.ExportMemoriesResponse.SerializeToString,
             ),
             'ExportFile': grpc.unary_stream_rpc_method_handler(
                     servicer.ExportFile,
@@ -827,18 +829,18 @@ def add_MemoryServiceServicer_to_server(servicer, server):
             ),
             'ListSessions': grpc.unary_unary_rpc_method_handler(
                     servicer.ListSessions,
-                    request_deserializer=cofio_dot_v1_dot_memory__pb2.ListSessionsRequest.FromString,
-                    response_serializer=cofio_dot_v1_dot_memory__pb2.ListSessionsResponse.SerializeToString,
+                    request_deserializer=cofio_dot_v1_dot_browsing__pb2.ListSessionsRequest.FromString,
+                    response_serializer=cofio_dot_v1_dot_browsing__pb2.ListSessionsResponse.SerializeToString,
             ),
             'GetStats': grpc.unary_unary_rpc_method_handler(
                     servicer.GetStats,
-                    request_deserializer=cofio_dot_v1_dot_memory__pb2.GetStatsRequest.FromString,
-                    response_serializer=cofio_dot_v1_dot_memory__pb2.GetStatsResponse.SerializeToString,
+                    request_deserializer=cofio_dot_v1_dot_browsing__pb2.GetStatsRequest.FromString,
+                    response_serializer=cofio_dot_v1_dot_browsing__pb2.GetStatsResponse.SerializeToString,
             ),
             'StreamEvents': grpc.unary_stream_rpc_method_handler(
                     servicer.StreamEvents,
-                    request_deserializer=cofio_dot_v1_dot_memory__pb2.StreamEventsRequest.FromString,
-                    response_serializer=cofio_dot_v1_dot_memory__pb2.StreamEventsResponse.SerializeToString,
+                    request_deserializer=cofio_dot_v1_dot_events__pb2.StreamEventsRequest.FromString,
+                    response_serializer=cofio_dot_v1_dot_events__pb2.StreamEventsResponse.SerializeToString,
             ),
             'SetProfileSlot': grpc.unary_unary_rpc_method_handler(
                     servicer.SetProfileSlot,
@@ -1144,7 +1146,7 @@ class MemoryService(object):
             _registered_method=True)
 
     @staticmethod
-    def SetStatus(request,
+    def SetMemoryStatus(request,
             target,
             options=(),
             channel_credentials=None,
@@ -1157,9 +1159,9 @@ class MemoryService(object):
         return grpc.experimental.unary_unary(
             request,
             target,
-            '/cofio.v1.MemoryService/SetStatus',
-            cofio_dot_v1_dot_memory__pb2.SetStatusRequest.SerializeToString,
-            cofio_dot_v1_dot_memory__pb2.SetStatusResponse.FromString,
+            '/cofio.v1.MemoryService/SetMemoryStatus',
+            cofio_dot_v1_dot_memory__pb2.SetMemoryStatusRequest.SerializeToString,
+            cofio_dot_v1_dot_memory__pb2.SetMemoryStatusResponse.FromString,
             options,
             channel_credentials,
             insecure,
@@ -1239,8 +1241,8 @@ class MemoryService(object):
             request,
             target,
             '/cofio.v1.MemoryService/GetMemory',
-            cofio_dot_v1_dot_memory__pb2.GetMemoryRequest.SerializeToString,
-            cofio_dot_v1_dot_memory__pb2.GetMemoryResponse.FromString,
+            cofio_dot_v1_dot_browsing__pb2.GetMemoryRequest.SerializeToString,
+            cofio_dot_v1_dot_browsing__pb2.GetMemoryResponse.FromString,
             options,
             channel_credentials,
             insecure,
@@ -1266,8 +1268,8 @@ class MemoryService(object):
             request,
             target,
             '/cofio.v1.MemoryService/ListVersions',
-            cofio_dot_v1_dot_memory__pb2.ListVersionsRequest.SerializeToString,
-            cofio_dot_v1_dot_memory__pb2.ListVersionsResponse.FromString,
+            cofio_dot_v1_dot_browsing__pb2.ListVersionsRequest.SerializeToString,
+            cofio_dot_v1_dot_browsing__pb2.ListVersionsResponse.FromString,
             options,
             channel_credentials,
             insecure,
@@ -1293,8 +1295,8 @@ class MemoryService(object):
             request,
             target,
             '/cofio.v1.MemoryService/ListMemories',
-            cofio_dot_v1_dot_memory__pb2.ListMemoriesRequest.SerializeToString,
-            cofio_dot_v1_dot_memory__pb2.ListMemoriesResponse.FromString,
+            cofio_dot_v1_dot_browsing__pb2.ListMemoriesRequest.SerializeToString,
+            cofio_dot_v1_dot_browsing__pb2.ListMemoriesResponse.FromString,
             options,
             channel_credentials,
             insecure,
@@ -1320,8 +1322,8 @@ class MemoryService(object):
             request,
             target,
             '/cofio.v1.MemoryService/ExportMemories',
-            cofio_dot_v1_dot_memory__pb2.ExportMemoriesRequest.SerializeToString,
-            cofio_dot_v1_dot_memory__pb2.ExportMemoriesResponse.FromString,
+            cofio_dot_v1_dot_browsing__pb2.ExportMemoriesRequest.SerializeToString,
+            cofio_dot_v1_dot_browsing__pb2.ExportMemoriesResponse.FromString,
             options,
             channel_credentials,
             insecure,
@@ -1401,8 +1403,8 @@ class MemoryService(object):
             request,
             target,
             '/cofio.v1.MemoryService/ListSessions',
-            cofio_dot_v1_dot_memory__pb2.ListSessionsRequest.SerializeToString,
-            cofio_dot_v1_dot_memory__pb2.ListSessionsResponse.FromString,
+            cofio_dot_v1_dot_browsing__pb2.ListSessionsRequest.SerializeToString,
+            cofio_dot_v1_dot_browsing__pb2.ListSessionsResponse.FromString,
             options,
             channel_credentials,
             insecure,
@@ -1428,8 +1430,8 @@ class MemoryService(object):
             request,
             target,
             '/cofio.v1.MemoryService/GetStats',
-            cofio_dot_v1_dot_memory__pb2.GetStatsRequest.SerializeToString,
-            cofio_dot_v1_dot_memory__pb2.GetStatsResponse.FromString,
+            cofio_dot_v1_dot_browsing__pb2.GetStatsRequest.SerializeToString,
+            cofio_dot_v1_dot_browsing__pb2.GetStatsResponse.FromString,
             options,
             channel_credentials,
             insecure,
@@ -1455,8 +1457,8 @@ class MemoryService(object):
             request,
             target,
             '/cofio.v1.MemoryService/StreamEvents',
-            cofio_dot_v1_dot_memory__pb2.StreamEventsRequest.SerializeToString,
-            cofio_dot_v1_dot_memory__pb2.StreamEventsResponse.FromString,
+            cofio_dot_v1_dot_events__pb2.StreamEventsRequest.SerializeToString,
+            cofio_dot_v1_dot_events__pb2.StreamEventsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -560,7 +560,7 @@ class ProbeAnswer(google.protobuf.message.Message):
     question: builtins.str
     """The question."""
     reply: builtins.str
-    """What the model said. It is not stored."""
+    """What the model said. It is not stored. ProbeModel refuses an answer without one."""
     right: builtins.bool
     """The grade, which only the daemon sets."""
     def __init__(
@@ -569,10 +569,12 @@ class ProbeAnswer(google.protobuf.message.Message):
         memory_id: builtins.str = ...,
         version: builtins.int = ...,
         question: builtins.str = ...,
-        reply: builtins.str = ...,
+        reply: builtins.str | None = ...,
         right: builtins.bool = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["memory_id", b"memory_id", "question", b"question", "reply", b"reply", "right", b"right", "version", b"version"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_reply", b"_reply", "reply", b"reply"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_reply", b"_reply", "memory_id", b"memory_id", "question", b"question", "reply", b"reply", "right", b"right", "version", b"version"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["_reply", b"_reply"]) -> typing.Literal["reply"] | None: ...
 
 global___ProbeAnswer = ProbeAnswer
 

@@ -22,11 +22,12 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from cofio.v1 import filter_pb2 as cofio_dot_v1_dot_filter__pb2
 from cofio.v1 import types_pb2 as cofio_dot_v1_dot_types__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15\x63ofio/v1/recall.proto\x12\x08\x63ofio.v1\x1a\x14\x63ofio/v1/types.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb7\x01\n\x03Hit\x12 \n\x06memory\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Memory\x12\r\n\x05score\x18\x02 \x01(\x01\x12\x11\n\trelevance\x18\x03 \x01(\x01\x12+\n\x07signals\x18\x04 \x03(\x0b\x32\x1a.cofio.v1.Hit.SignalsEntry\x12\x0f\n\x07\x65xcerpt\x18\x05 \x01(\t\x1a.\n\x0cSignalsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"\xdb\x01\n\rSearchRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\r\n\x05query\x18\x02 \x01(\t\x12\x0e\n\x01k\x18\x03 \x01(\x05H\x00\x88\x01\x01\x12 \n\x06\x66ilter\x18\x04 \x01(\x0b\x32\x10.cofio.v1.Filter\x12\x1a\n\rmin_relevance\x18\x05 \x01(\x01H\x01\x88\x01\x01\x12\"\n\x07ranking\x18\x06 \x01(\x0e\x32\x11.cofio.v1.Ranking\x12\x0f\n\x07preview\x18\x07 \x01(\x08\x42\x04\n\x02_kB\x10\n\x0e_min_relevance\"?\n\x0eSearchResponse\x12\x1b\n\x04hits\x18\x01 \x03(\x0b\x32\r.cofio.v1.Hit\x12\x10\n\x08\x64\x65graded\x18\x02 \x01(\x08\"\xa6\x03\n\rRecallRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\x12\n\x05query\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x17\n\nsession_id\x18\x03 \x01(\tH\x01\x88\x01\x01\x12\x13\n\x06run_id\x18\x04 \x01(\tH\x02\x88\x01\x01\x12\x1a\n\rbudget_tokens\x18\x05 \x01(\x05H\x03\x88\x01\x01\x12\x15\n\rhistory_turns\x18\x06 \x01(\x05\x12\x13\n\x0binclude_hot\x18\x07 \x01(\x08\x12 \n\x06\x66ilter\x18\x08 \x01(\x0b\x32\x10.cofio.v1.Filter\x12\x1a\n\rmin_relevance\x18\t \x01(\x01H\x04\x88\x01\x01\x12\"\n\x07ranking\x18\n \x01(\x0e\x32\x11.cofio.v1.Ranking\x12\x12\n\x05model\x18\x0b \x01(\tH\x05\x88\x01\x01\x12\x10\n\x08only_new\x18\x0c \x01(\x08\x12\x0f\n\x07preview\x18\r \x01(\x08\x42\x08\n\x06_queryB\r\n\x0b_session_idB\t\n\x07_run_idB\x10\n\x0e_budget_tokensB\x10\n\x0e_min_relevanceB\x08\n\x06_model\"<\n\x07Section\x12\r\n\x05title\x18\x01 \x01(\t\x12\"\n\x08memories\x18\x02 \x03(\x0b\x32\x10.cofio.v1.Memory\"=\n\x07Omitted\x12\x11\n\tmemory_id\x18\x01 \x01(\t\x12\x0f\n\x07section\x18\x02 \x01(\t\x12\x0e\n\x06tokens\x18\x03 \x01(\x05\"\xac\x01\n\x0eRecallResponse\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0e\n\x06tokens\x18\x02 \x01(\x05\x12#\n\x08sections\x18\x03 \x03(\x0b\x32\x11.cofio.v1.Section\x12\"\n\x07omitted\x18\x04 \x03(\x0b\x32\x11.cofio.v1.Omitted\x12\x10\n\x08\x64\x65graded\x18\x05 \x01(\x08\x12\x11\n\tknown_ids\x18\x06 \x03(\t\x12\x0e\n\x06\x63\x61\x63hed\x18\x07 \x01(\x08\"1\n\x05\x46ocus\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x11\n\x04path\x18\x02 \x01(\tH\x00\x88\x01\x01\x42\x07\n\x05_path\"\xbd\x01\n\x13StreamRecallRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\x0e\n\x01k\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12 \n\x06\x66ilter\x18\x03 \x01(\x0b\x32\x10.cofio.v1.Filter\x12\x1a\n\rmin_relevance\x18\x04 \x01(\x01H\x01\x88\x01\x01\x12\x1e\n\x05\x66ocus\x18\x05 \x01(\x0b\x32\x0f.cofio.v1.FocusB\x04\n\x02_kB\x10\n\x0e_min_relevance\"Z\n\x14StreamRecallResponse\x12\x1b\n\x04hits\x18\x01 \x03(\x0b\x32\r.cofio.v1.Hit\x12\x13\n\x0b\x66ocus_index\x18\x02 \x01(\x05\x12\x10\n\x08\x64\x65graded\x18\x03 \x01(\x08\"}\n\x13GiveFeedbackRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\n\n\x02id\x18\x03 \x01(\t\x12$\n\x08\x66\x65\x65\x64\x62\x61\x63k\x18\x04 \x01(\x0e\x32\x12.cofio.v1.Feedback\"8\n\x14GiveFeedbackResponse\x12 \n\x06memory\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Memory\"5\n\x0fRecalledVersion\x12\x11\n\tmemory_id\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\x05\"\xaa\x01\n\x0bRecallEntry\x12&\n\x02\x61t\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x13\n\x06run_id\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x17\n\nsession_id\x18\x03 \x01(\tH\x01\x88\x01\x01\x12+\n\x08memories\x18\x04 \x03(\x0b\x32\x19.cofio.v1.RecalledVersionB\t\n\x07_run_idB\r\n\x0b_session_id\"\x99\x01\n\x12ListRecallsRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\x13\n\x06run_id\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x11\n\tpage_size\x18\x03 \x01(\x05\x12\x12\n\npage_token\x18\x04 \x01(\t\x12\x11\n\x04last\x18\x05 \x01(\x05H\x01\x88\x01\x01\x42\t\n\x07_run_idB\x07\n\x05_last\"V\n\x13ListRecallsResponse\x12&\n\x07recalls\x18\x01 \x03(\x0b\x32\x15.cofio.v1.RecallEntry\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t*H\n\x07Ranking\x12\x17\n\x13RANKING_UNSPECIFIED\x10\x00\x12\x13\n\x0fRANKING_DEFAULT\x10\x01\x12\x0f\n\x0bRANKING_RRF\x10\x02*i\n\x08\x46\x65\x65\x64\x62\x61\x63k\x12\x18\n\x14\x46\x45\x45\x44\x42\x41\x43K_UNSPECIFIED\x10\x00\x12\x14\n\x10\x46\x45\x45\x44\x42\x41\x43K_HELPFUL\x10\x01\x12\x16\n\x12\x46\x45\x45\x44\x42\x41\x43K_UNHELPFUL\x10\x02\x12\x15\n\x11\x46\x45\x45\x44\x42\x41\x43K_OUTDATED\x10\x03\x32\xf7\x02\n\rRecallService\x12;\n\x06Search\x12\x17.cofio.v1.SearchRequest\x1a\x18.cofio.v1.SearchResponse\x12;\n\x06Recall\x12\x17.cofio.v1.RecallRequest\x1a\x18.cofio.v1.RecallResponse\x12Q\n\x0cStreamRecall\x12\x1d.cofio.v1.StreamRecallRequest\x1a\x1e.cofio.v1.StreamRecallResponse(\x01\x30\x01\x12M\n\x0cGiveFeedback\x12\x1d.cofio.v1.GiveFeedbackRequest\x1a\x1e.cofio.v1.GiveFeedbackResponse\x12J\n\x0bListRecalls\x12\x1c.cofio.v1.ListRecallsRequest\x1a\x1d.cofio.v1.ListRecallsResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15\x63ofio/v1/recall.proto\x12\x08\x63ofio.v1\x1a\x15\x63ofio/v1/filter.proto\x1a\x14\x63ofio/v1/types.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb7\x01\n\x03Hit\x12 \n\x06memory\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Memory\x12\r\n\x05score\x18\x02 \x01(\x01\x12\x11\n\trelevance\x18\x03 \x01(\x01\x12+\n\x07signals\x18\x04 \x03(\x0b\x32\x1a.cofio.v1.Hit.SignalsEntry\x12\x0f\n\x07\x65xcerpt\x18\x05 \x01(\t\x1a.\n\x0cSignalsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"\xd8\x01\n\rSearchRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\r\n\x05query\x18\x02 \x01(\t\x12\x0e\n\x01k\x18\x03 \x01(\x05H\x00\x88\x01\x01\x12 \n\x06\x66ilter\x18\x04 \x01(\x0b\x32\x10.cofio.v1.Filter\x12\x1a\n\rmin_relevance\x18\x05 \x01(\x01H\x01\x88\x01\x01\x12\"\n\x07ranking\x18\x06 \x01(\x0e\x32\x11.cofio.v1.Ranking\x12\x0c\n\x04peek\x18\x07 \x01(\x08\x42\x04\n\x02_kB\x10\n\x0e_min_relevance\"?\n\x0eSearchResponse\x12\x1b\n\x04hits\x18\x01 \x03(\x0b\x32\r.cofio.v1.Hit\x12\x10\n\x08\x64\x65graded\x18\x02 \x01(\x08\"\xa3\x03\n\rRecallRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\x12\n\x05query\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x17\n\nsession_id\x18\x03 \x01(\tH\x01\x88\x01\x01\x12\x13\n\x06run_id\x18\x04 \x01(\tH\x02\x88\x01\x01\x12\x1a\n\rbudget_tokens\x18\x05 \x01(\x05H\x03\x88\x01\x01\x12\x15\n\rhistory_turns\x18\x06 \x01(\x05\x12\x13\n\x0binclude_hot\x18\x07 \x01(\x08\x12 \n\x06\x66ilter\x18\x08 \x01(\x0b\x32\x10.cofio.v1.Filter\x12\x1a\n\rmin_relevance\x18\t \x01(\x01H\x04\x88\x01\x01\x12\"\n\x07ranking\x18\n \x01(\x0e\x32\x11.cofio.v1.Ranking\x12\x12\n\x05model\x18\x0b \x01(\tH\x05\x88\x01\x01\x12\x10\n\x08only_new\x18\x0c \x01(\x08\x12\x0c\n\x04peek\x18\r \x01(\x08\x42\x08\n\x06_queryB\r\n\x0b_session_idB\t\n\x07_run_idB\x10\n\x0e_budget_tokensB\x10\n\x0e_min_relevanceB\x08\n\x06_model\"<\n\x07Section\x12\r\n\x05title\x18\x01 \x01(\t\x12\"\n\x08memories\x18\x02 \x03(\x0b\x32\x10.cofio.v1.Memory\"=\n\x07Omitted\x12\x11\n\tmemory_id\x18\x01 \x01(\t\x12\x0f\n\x07section\x18\x02 \x01(\t\x12\x0e\n\x06tokens\x18\x03 \x01(\x05\"\xac\x01\n\x0eRecallResponse\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0e\n\x06tokens\x18\x02 \x01(\x05\x12#\n\x08sections\x18\x03 \x03(\x0b\x32\x11.cofio.v1.Section\x12\"\n\x07omitted\x18\x04 \x03(\x0b\x32\x11.cofio.v1.Omitted\x12\x10\n\x08\x64\x65graded\x18\x05 \x01(\x08\x12\x11\n\tknown_ids\x18\x06 \x03(\t\x12\x0e\n\x06\x63\x61\x63hed\x18\x07 \x01(\x08\"1\n\x05\x46ocus\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x11\n\x04path\x18\x02 \x01(\tH\x00\x88\x01\x01\x42\x07\n\x05_path\"\xbd\x01\n\x13StreamRecallRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\x0e\n\x01k\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12 \n\x06\x66ilter\x18\x03 \x01(\x0b\x32\x10.cofio.v1.Filter\x12\x1a\n\rmin_relevance\x18\x04 \x01(\x01H\x01\x88\x01\x01\x12\x1e\n\x05\x66ocus\x18\x05 \x01(\x0b\x32\x0f.cofio.v1.FocusB\x04\n\x02_kB\x10\n\x0e_min_relevance\"Z\n\x14StreamRecallResponse\x12\x1b\n\x04hits\x18\x01 \x03(\x0b\x32\r.cofio.v1.Hit\x12\x13\n\x0b\x66ocus_index\x18\x02 \x01(\x05\x12\x10\n\x08\x64\x65graded\x18\x03 \x01(\x08\"}\n\x13GiveFeedbackRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\n\n\x02id\x18\x03 \x01(\t\x12$\n\x08\x66\x65\x65\x64\x62\x61\x63k\x18\x04 \x01(\x0e\x32\x12.cofio.v1.Feedback\"8\n\x14GiveFeedbackResponse\x12 \n\x06memory\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Memory\"5\n\x0fRecalledVersion\x12\x11\n\tmemory_id\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\x05\"\xaa\x01\n\x0bRecallEntry\x12&\n\x02\x61t\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x13\n\x06run_id\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x17\n\nsession_id\x18\x03 \x01(\tH\x01\x88\x01\x01\x12+\n\x08memories\x18\x04 \x03(\x0b\x32\x19.cofio.v1.RecalledVersionB\t\n\x07_run_idB\r\n\x0b_session_id\"\x99\x01\n\x12ListRecallsRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\x13\n\x06run_id\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x11\n\tpage_size\x18\x03 \x01(\x05\x12\x12\n\npage_token\x18\x04 \x01(\t\x12\x11\n\x04last\x18\x05 \x01(\x05H\x01\x88\x01\x01\x42\t\n\x07_run_idB\x07\n\x05_last\"V\n\x13ListRecallsResponse\x12&\n\x07recalls\x18\x01 \x03(\x0b\x32\x15.cofio.v1.RecallEntry\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t*H\n\x07Ranking\x12\x17\n\x13RANKING_UNSPECIFIED\x10\x00\x12\x13\n\x0fRANKING_DEFAULT\x10\x01\x12\x0f\n\x0bRANKING_RRF\x10\x02*i\n\x08\x46\x65\x65\x64\x62\x61\x63k\x12\x18\n\x14\x46\x45\x45\x44\x42\x41\x43K_UNSPECIFIED\x10\x00\x12\x14\n\x10\x46\x45\x45\x44\x42\x41\x43K_HELPFUL\x10\x01\x12\x16\n\x12\x46\x45\x45\x44\x42\x41\x43K_UNHELPFUL\x10\x02\x12\x15\n\x11\x46\x45\x45\x44\x42\x41\x43K_OUTDATED\x10\x03\x32\xf7\x02\n\rRecallService\x12;\n\x06Search\x12\x17.cofio.v1.SearchRequest\x1a\x18.cofio.v1.SearchResponse\x12;\n\x06Recall\x12\x17.cofio.v1.RecallRequest\x1a\x18.cofio.v1.RecallResponse\x12Q\n\x0cStreamRecall\x12\x1d.cofio.v1.StreamRecallRequest\x1a\x1e.cofio.v1.StreamRecallResponse(\x01\x30\x01\x12M\n\x0cGiveFeedback\x12\x1d.cofio.v1.GiveFeedbackRequest\x1a\x1e.cofio.v1.GiveFeedbackResponse\x12J\n\x0bListRecalls\x12\x1c.cofio.v1.ListRecallsRequest\x1a\x1d.cofio.v1.ListRecallsResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,44 +36,44 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_HIT_SIGNALSENTRY']._loaded_options = None
   _globals['_HIT_SIGNALSENTRY']._serialized_options = b'8\001'
-  _globals['_RANKING']._serialized_start=2280
-  _globals['_RANKING']._serialized_end=2352
-  _globals['_FEEDBACK']._serialized_start=2354
-  _globals['_FEEDBACK']._serialized_end=2459
-  _globals['_HIT']._serialized_start=91
-  _globals['_HIT']._serialized_end=274
-  _globals['_HIT_SIGNALSENTRY']._serialized_start=228
-  _globals['_HIT_SIGNALSENTRY']._serialized_end=274
-  _globals['_SEARCHREQUEST']._serialized_start=277
-  _globals['_SEARCHREQUEST']._serialized_end=496
-  _globals['_SEARCHRESPONSE']._serialized_start=498
-  _globals['_SEARCHRESPONSE']._serialized_end=561
-  _globals['_RECALLREQUEST']._serialized_start=564
-  _globals['_RECALLREQUEST']._serialized_end=986
-  _globals['_SECTION']._serialized_start=988
-  _globals['_SECTION']._serialized_end=1048
-  _globals['_OMITTED']._serialized_start=1050
-  _globals['_OMITTED']._serialized_end=1111
-  _globals['_RECALLRESPONSE']._serialized_start=1114
-  _globals['_RECALLRESPONSE']._serialized_end=1286
-  _globals['_FOCUS']._serialized_start=1288
-  _globals['_FOCUS']._serialized_end=1337
-  _globals['_STREAMRECALLREQUEST']._serialized_start=1340
-  _globals['_STREAMRECALLREQUEST']._serialized_end=1529
-  _globals['_STREAMRECALLRESPONSE']._serialized_start=1531
-  _globals['_STREAMRECALLRESPONSE']._serialized_end=1621
-  _globals['_GIVEFEEDBACKREQUEST']._serialized_start=1623
-  _globals['_GIVEFEEDBACKREQUEST']._serialized_end=1748
-  _globals['_GIVEFEEDBACKRESPONSE']._serialized_start=1750
-  _globals['_GIVEFEEDBACKRESPONSE']._serialized_end=1806
-  _globals['_RECALLEDVERSION']._serialized_start=1808
-  _globals['_RECALLEDVERSION']._serialized_end=1861
-  _globals['_RECALLENTRY']._serialized_start=1864
-  _globals['_RECALLENTRY']._serialized_end=2034
-  _globals['_LISTRECALLSREQUEST']._serialized_start=2037
-  _globals['_LISTRECALLSREQUEST']._serialized_end=2190
-  _globals['_LISTRECALLSRESPONSE']._serialized_start=2192
-  _globals['_LISTRECALLSRESPONSE']._serialized_end=2278
-  _globals['_RECALLSERVICE']._serialized_start=2462
-  _globals['_RECALLSERVICE']._serialized_end=2837
+  _globals['_RANKING']._serialized_start=2297
+  _globals['_RANKING']._serialized_end=2369
+  _globals['_FEEDBACK']._serialized_start=2371
+  _globals['_FEEDBACK']._serialized_end=2476
+  _globals['_HIT']._serialized_start=114
+  _globals['_HIT']._serialized_end=297
+  _globals['_HIT_SIGNALSENTRY']._serialized_start=251
+  _globals['_HIT_SIGNALSENTRY']._serialized_end=297
+  _globals['_SEARCHREQUEST']._serialized_start=300
+  _globals['_SEARCHREQUEST']._serialized_end=516
+  _globals['_SEARCHRESPONSE']._serialized_start=518
+  _globals['_SEARCHRESPONSE']._serialized_end=581
+  _globals['_RECALLREQUEST']._serialized_start=584
+  _globals['_RECALLREQUEST']._serialized_end=1003
+  _globals['_SECTION']._serialized_start=1005
+  _globals['_SECTION']._serialized_end=1065
+  _globals['_OMITTED']._serialized_start=1067
+  _globals['_OMITTED']._serialized_end=1128
+  _globals['_RECALLRESPONSE']._serialized_start=1131
+  _globals['_RECALLRESPONSE']._serialized_end=1303
+  _globals['_FOCUS']._serialized_start=1305
+  _globals['_FOCUS']._serialized_end=1354
+  _globals['_STREAMRECALLREQUEST']._serialized_start=1357
+  _globals['_STREAMRECALLREQUEST']._serialized_end=1546
+  _globals['_STREAMRECALLRESPONSE']._serialized_start=1548
+  _globals['_STREAMRECALLRESPONSE']._serialized_end=1638
+  _globals['_GIVEFEEDBACKREQUEST']._serialized_start=1640
+  _globals['_GIVEFEEDBACKREQUEST']._serialized_end=1765
+  _globals['_GIVEFEEDBACKRESPONSE']._serialized_start=1767
+  _globals['_GIVEFEEDBACKRESPONSE']._serialized_end=1823
+  _globals['_RECALLEDVERSION']._serialized_start=1825
+  _globals['_RECALLEDVERSION']._serialized_end=1878
+  _globals['_RECALLENTRY']._serialized_start=1881
+  _globals['_RECALLENTRY']._serialized_end=2051
+  _globals['_LISTRECALLSREQUEST']._serialized_start=2054
+  _globals['_LISTRECALLSREQUEST']._serialized_end=2207
+  _globals['_LISTRECALLSRESPONSE']._serialized_start=2209
+  _globals['_LISTRECALLSRESPONSE']._serialized_end=2295
+  _globals['_RECALLSERVICE']._serialized_start=2479
+  _globals['_RECALLSERVICE']._serialized_end=2854
 # @@protoc_insertion_point(module_scope)

@@ -4,6 +4,7 @@ isort:skip_file
 """
 
 import builtins
+import cofio.v1.filter_pb2
 import cofio.v1.types_pb2
 import collections.abc
 import google.protobuf.descriptor
@@ -140,7 +141,7 @@ class SearchRequest(google.protobuf.message.Message):
     FILTER_FIELD_NUMBER: builtins.int
     MIN_RELEVANCE_FIELD_NUMBER: builtins.int
     RANKING_FIELD_NUMBER: builtins.int
-    PREVIEW_FIELD_NUMBER: builtins.int
+    PEEK_FIELD_NUMBER: builtins.int
     query: builtins.str
     """Plain text, at most 32 KiB and not blank. No character in it is an operator."""
     k: builtins.int
@@ -149,14 +150,14 @@ class SearchRequest(google.protobuf.message.Message):
     """Keep hits of at least this relevance, in place of the usual floor. 0 keeps all."""
     ranking: global___Ranking.ValueType
     """How to order the hits."""
-    preview: builtins.bool
+    peek: builtins.bool
     """Only look: no recall_count rises, so it spares nothing from decay."""
     @property
     def caller(self) -> cofio.v1.types_pb2.Caller:
         """Who is calling."""
 
     @property
-    def filter(self) -> cofio.v1.types_pb2.Filter:
+    def filter(self) -> cofio.v1.filter_pb2.Filter:
         """Applied before the cut to k."""
 
     def __init__(
@@ -165,13 +166,13 @@ class SearchRequest(google.protobuf.message.Message):
         caller: cofio.v1.types_pb2.Caller | None = ...,
         query: builtins.str = ...,
         k: builtins.int | None = ...,
-        filter: cofio.v1.types_pb2.Filter | None = ...,
+        filter: cofio.v1.filter_pb2.Filter | None = ...,
         min_relevance: builtins.float | None = ...,
         ranking: global___Ranking.ValueType = ...,
-        preview: builtins.bool = ...,
+        peek: builtins.bool = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["_k", b"_k", "_min_relevance", b"_min_relevance", "caller", b"caller", "filter", b"filter", "k", b"k", "min_relevance", b"min_relevance"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_k", b"_k", "_min_relevance", b"_min_relevance", "caller", b"caller", "filter", b"filter", "k", b"k", "min_relevance", b"min_relevance", "preview", b"preview", "query", b"query", "ranking", b"ranking"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["_k", b"_k", "_min_relevance", b"_min_relevance", "caller", b"caller", "filter", b"filter", "k", b"k", "min_relevance", b"min_relevance", "peek", b"peek", "query", b"query", "ranking", b"ranking"]) -> None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_k", b"_k"]) -> typing.Literal["k"] | None: ...
     @typing.overload
@@ -221,7 +222,7 @@ class RecallRequest(google.protobuf.message.Message):
     RANKING_FIELD_NUMBER: builtins.int
     MODEL_FIELD_NUMBER: builtins.int
     ONLY_NEW_FIELD_NUMBER: builtins.int
-    PREVIEW_FIELD_NUMBER: builtins.int
+    PEEK_FIELD_NUMBER: builtins.int
     query: builtins.str
     """As in SearchRequest. Absent or blank: the session brief, which is the prefix, the newest
     handoff and recent decisions.
@@ -248,14 +249,14 @@ class RecallRequest(google.protobuf.message.Message):
     messages are left out, as are others' that are a few words long or only announce a step. An
     absent min_relevance is 0.45. It needs a query and a session_id.
     """
-    preview: builtins.bool
+    peek: builtins.bool
     """Only look: no recall_count rises, and the recall log does not get it."""
     @property
     def caller(self) -> cofio.v1.types_pb2.Caller:
         """Who is calling."""
 
     @property
-    def filter(self) -> cofio.v1.types_pb2.Filter:
+    def filter(self) -> cofio.v1.filter_pb2.Filter:
         """Narrows what is searched. It does not touch the prefix."""
 
     def __init__(
@@ -268,15 +269,15 @@ class RecallRequest(google.protobuf.message.Message):
         budget_tokens: builtins.int | None = ...,
         history_turns: builtins.int = ...,
         include_hot: builtins.bool = ...,
-        filter: cofio.v1.types_pb2.Filter | None = ...,
+        filter: cofio.v1.filter_pb2.Filter | None = ...,
         min_relevance: builtins.float | None = ...,
         ranking: global___Ranking.ValueType = ...,
         model: builtins.str | None = ...,
         only_new: builtins.bool = ...,
-        preview: builtins.bool = ...,
+        peek: builtins.bool = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["_budget_tokens", b"_budget_tokens", "_min_relevance", b"_min_relevance", "_model", b"_model", "_query", b"_query", "_run_id", b"_run_id", "_session_id", b"_session_id", "budget_tokens", b"budget_tokens", "caller", b"caller", "filter", b"filter", "min_relevance", b"min_relevance", "model", b"model", "query", b"query", "run_id", b"run_id", "session_id", b"session_id"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_budget_tokens", b"_budget_tokens", "_min_relevance", b"_min_relevance", "_model", b"_model", "_query", b"_query", "_run_id", b"_run_id", "_session_id", b"_session_id", "budget_tokens", b"budget_tokens", "caller", b"caller", "filter", b"filter", "history_turns", b"history_turns", "include_hot", b"include_hot", "min_relevance", b"min_relevance", "model", b"model", "only_new", b"only_new", "preview", b"preview", "query", b"query", "ranking", b"ranking", "run_id", b"run_id", "session_id", b"session_id"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["_budget_tokens", b"_budget_tokens", "_min_relevance", b"_min_relevance", "_model", b"_model", "_query", b"_query", "_run_id", b"_run_id", "_session_id", b"_session_id", "budget_tokens", b"budget_tokens", "caller", b"caller", "filter", b"filter", "history_turns", b"history_turns", "include_hot", b"include_hot", "min_relevance", b"min_relevance", "model", b"model", "only_new", b"only_new", "peek", b"peek", "query", b"query", "ranking", b"ranking", "run_id", b"run_id", "session_id", b"session_id"]) -> None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_budget_tokens", b"_budget_tokens"]) -> typing.Literal["budget_tokens"] | None: ...
     @typing.overload
@@ -434,7 +435,7 @@ class StreamRecallRequest(google.protobuf.message.Message):
         """Who is calling."""
 
     @property
-    def filter(self) -> cofio.v1.types_pb2.Filter:
+    def filter(self) -> cofio.v1.filter_pb2.Filter:
         """As in SearchRequest."""
 
     @property
@@ -446,7 +447,7 @@ class StreamRecallRequest(google.protobuf.message.Message):
         *,
         caller: cofio.v1.types_pb2.Caller | None = ...,
         k: builtins.int | None = ...,
-        filter: cofio.v1.types_pb2.Filter | None = ...,
+        filter: cofio.v1.filter_pb2.Filter | None = ...,
         min_relevance: builtins.float | None = ...,
         focus: global___Focus | None = ...,
     ) -> None: ...

@@ -168,7 +168,7 @@ class Folder(google.protobuf.message.Message):
 global___Folder = Folder
 
 @typing.final
-class File(google.protobuf.message.Message):
+class WatchedFile(google.protobuf.message.Message):
     """A file in a watched folder."""
 
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
@@ -197,7 +197,7 @@ class File(google.protobuf.message.Message):
     def ClearField(self, field_name: typing.Literal["_reason", b"_reason", "chunks", b"chunks", "path", b"path", "reason", b"reason", "state", b"state"]) -> None: ...
     def WhichOneof(self, oneof_group: typing.Literal["_reason", b"_reason"]) -> typing.Literal["reason"] | None: ...
 
-global___File = File
+global___WatchedFile = WatchedFile
 
 @typing.final
 class WatchFolderRequest(google.protobuf.message.Message):
@@ -439,13 +439,13 @@ class ListFilesResponse(google.protobuf.message.Message):
     next_page_token: builtins.str
     """Empty on the last page."""
     @property
-    def files(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___File]:
+    def files(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___WatchedFile]:
         """A page of files."""
 
     def __init__(
         self,
         *,
-        files: collections.abc.Iterable[global___File] | None = ...,
+        files: collections.abc.Iterable[global___WatchedFile] | None = ...,
         next_page_token: builtins.str = ...,
     ) -> None: ...
     def ClearField(self, field_name: typing.Literal["files", b"files", "next_page_token", b"next_page_token"]) -> None: ...

@@ -25,27 +25,27 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15\x63ofio/v1/tokens.proto\x12\x08\x63ofio.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xee\x02\n\x05Token\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12!\n\x04role\x18\x03 \x01(\x0e\x32\x13.cofio.v1.TokenRole\x12\r\n\x05users\x18\x04 \x03(\t\x12\x12\n\nnamespaces\x18\x05 \x03(\t\x12\x17\n\x0fread_namespaces\x18\x06 \x03(\t\x12\x12\n\x05\x61gent\x18\x07 \x01(\tH\x00\x88\x01\x01\x12\x14\n\x07\x66\x65\x61ture\x18\x08 \x01(\tH\x01\x88\x01\x01\x12\x14\n\x07product\x18\t \x01(\tH\x02\x88\x01\x01\x12\x19\n\x0corganization\x18\n \x01(\tH\x03\x88\x01\x01\x12.\n\ncreated_at\x18\x0b \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12.\n\nrevoked_at\x18\x0c \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x08\n\x06_agentB\n\n\x08_featureB\n\n\x08_productB\x0f\n\r_organization\"\xa3\x02\n\x12\x43reateTokenRequest\x12\x12\n\nrequest_id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12!\n\x04role\x18\x03 \x01(\x0e\x32\x13.cofio.v1.TokenRole\x12\r\n\x05users\x18\x04 \x03(\t\x12\x12\n\nnamespaces\x18\x05 \x03(\t\x12\x17\n\x0fread_namespaces\x18\x06 \x03(\t\x12\x12\n\x05\x61gent\x18\x07 \x01(\tH\x00\x88\x01\x01\x12\x14\n\x07\x66\x65\x61ture\x18\x08 \x01(\tH\x01\x88\x01\x01\x12\x14\n\x07product\x18\t \x01(\tH\x02\x88\x01\x01\x12\x19\n\x0corganization\x18\n \x01(\tH\x03\x88\x01\x01\x42\x08\n\x06_agentB\n\n\x08_featureB\n\n\x08_productB\x0f\n\r_organization\"E\n\x13\x43reateTokenResponse\x12\x1e\n\x05token\x18\x01 \x01(\x0b\x32\x0f.cofio.v1.Token\x12\x0e\n\x06secret\x18\x02 \x01(\t\":\n\x11ListTokensRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\"N\n\x12ListTokensResponse\x12\x1f\n\x06tokens\x18\x01 \x03(\x0b\x32\x0f.cofio.v1.Token\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"6\n\x12RevokeTokenRequest\x12\x12\n\nrequest_id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\"5\n\x13RevokeTokenResponse\x12\x1e\n\x05token\x18\x01 \x01(\x0b\x32\x0f.cofio.v1.Token*h\n\tTokenRole\x12\x1a\n\x16TOKEN_ROLE_UNSPECIFIED\x10\x00\x12\x13\n\x0fTOKEN_ROLE_READ\x10\x01\x12\x14\n\x10TOKEN_ROLE_WRITE\x10\x02\x12\x14\n\x10TOKEN_ROLE_ADMIN\x10\x03\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15\x63ofio/v1/tokens.proto\x12\x08\x63ofio.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\x85\x03\n\x05Token\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12!\n\x04role\x18\x03 \x01(\x0e\x32\x13.cofio.v1.TokenRole\x12\x10\n\x08user_ids\x18\x04 \x03(\t\x12\x12\n\nnamespaces\x18\x05 \x03(\t\x12\x17\n\x0fread_namespaces\x18\x06 \x03(\t\x12\x12\n\x05\x61gent\x18\x07 \x01(\tH\x00\x88\x01\x01\x12\x14\n\x07\x66\x65\x61ture\x18\x08 \x01(\tH\x01\x88\x01\x01\x12\x14\n\x07product\x18\t \x01(\tH\x02\x88\x01\x01\x12\x19\n\x0corganization\x18\n \x01(\tH\x03\x88\x01\x01\x12.\n\ncreated_at\x18\x0b \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x33\n\nrevoked_at\x18\x0c \x01(\x0b\x32\x1a.google.protobuf.TimestampH\x04\x88\x01\x01\x42\x08\n\x06_agentB\n\n\x08_featureB\n\n\x08_productB\x0f\n\r_organizationB\r\n\x0b_revoked_at\"\xa6\x02\n\x12\x43reateTokenRequest\x12\x12\n\nrequest_id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12!\n\x04role\x18\x03 \x01(\x0e\x32\x13.cofio.v1.TokenRole\x12\x10\n\x08user_ids\x18\x04 \x03(\t\x12\x12\n\nnamespaces\x18\x05 \x03(\t\x12\x17\n\x0fread_namespaces\x18\x06 \x03(\t\x12\x12\n\x05\x61gent\x18\x07 \x01(\tH\x00\x88\x01\x01\x12\x14\n\x07\x66\x65\x61ture\x18\x08 \x01(\tH\x01\x88\x01\x01\x12\x14\n\x07product\x18\t \x01(\tH\x02\x88\x01\x01\x12\x19\n\x0corganization\x18\n \x01(\tH\x03\x88\x01\x01\x42\x08\n\x06_agentB\n\n\x08_featureB\n\n\x08_productB\x0f\n\r_organization\"E\n\x13\x43reateTokenResponse\x12\x1e\n\x05token\x18\x01 \x01(\x0b\x32\x0f.cofio.v1.Token\x12\x0e\n\x06secret\x18\x02 \x01(\t\":\n\x11ListTokensRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\"N\n\x12ListTokensResponse\x12\x1f\n\x06tokens\x18\x01 \x03(\x0b\x32\x0f.cofio.v1.Token\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"6\n\x12RevokeTokenRequest\x12\x12\n\nrequest_id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\"5\n\x13RevokeTokenResponse\x12\x1e\n\x05token\x18\x01 \x01(\x0b\x32\x0f.cofio.v1.Token*h\n\tTokenRole\x12\x1a\n\x16TOKEN_ROLE_UNSPECIFIED\x10\x00\x12\x13\n\x0fTOKEN_ROLE_READ\x10\x01\x12\x14\n\x10TOKEN_ROLE_WRITE\x10\x02\x12\x14\n\x10TOKEN_ROLE_ADMIN\x10\x03\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'cofio.v1.tokens_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_TOKENROLE']._serialized_start=1053
-  _globals['_TOKENROLE']._serialized_end=1157
+  _globals['_TOKENROLE']._serialized_start=1079
+  _globals['_TOKENROLE']._serialized_end=1183
   _globals['_TOKEN']._serialized_start=69
-  _globals['_TOKEN']._serialized_end=435
-  _globals['_CREATETOKENREQUEST']._serialized_start=438
-  _globals['_CREATETOKENREQUEST']._serialized_end=729
-  _globals['_CREATETOKENRESPONSE']._serialized_start=731
-  _globals['_CREATETOKENRESPONSE']._serialized_end=800
-  _globals['_LISTTOKENSREQUEST']._serialized_start=802
-  _globals['_LISTTOKENSREQUEST']._serialized_end=860
-  _globals['_LISTTOKENSRESPONSE']._serialized_start=862
-  _globals['_LISTTOKENSRESPONSE']._serialized_end=940
-  _globals['_REVOKETOKENREQUEST']._serialized_start=942
-  _globals['_REVOKETOKENREQUEST']._serialized_end=996
-  _globals['_REVOKETOKENRESPONSE']._serialized_start=998
-  _globals['_REVOKETOKENRESPONSE']._serialized_end=1051
+  _globals['_TOKEN']._serialized_end=458
+  _globals['_CREATETOKENREQUEST']._serialized_start=461
+  _globals['_CREATETOKENREQUEST']._serialized_end=755
+  _globals['_CREATETOKENRESPONSE']._serialized_start=757
+  _globals['_CREATETOKENRESPONSE']._serialized_end=826
+  _globals['_LISTTOKENSREQUEST']._serialized_start=828
+  _globals['_LISTTOKENSREQUEST']._serialized_end=886
+  _globals['_LISTTOKENSRESPONSE']._serialized_start=888
+  _globals['_LISTTOKENSRESPONSE']._serialized_end=966
+  _globals['_REVOKETOKENREQUEST']._serialized_start=968
+  _globals['_REVOKETOKENREQUEST']._serialized_end=1022
+  _globals['_REVOKETOKENRESPONSE']._serialized_start=1024
+  _globals['_REVOKETOKENRESPONSE']._serialized_end=1077
 # @@protoc_insertion_point(module_scope)

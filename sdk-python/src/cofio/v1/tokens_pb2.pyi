@@ -57,7 +57,7 @@ class Token(google.protobuf.message.Message):
     ID_FIELD_NUMBER: builtins.int
     NAME_FIELD_NUMBER: builtins.int
     ROLE_FIELD_NUMBER: builtins.int
-    USERS_FIELD_NUMBER: builtins.int
+    USER_IDS_FIELD_NUMBER: builtins.int
     NAMESPACES_FIELD_NUMBER: builtins.int
     READ_NAMESPACES_FIELD_NUMBER: builtins.int
     AGENT_FIELD_NUMBER: builtins.int
@@ -81,7 +81,7 @@ class Token(google.protobuf.message.Message):
     organization: builtins.str
     """Its name for VISIBILITY_ORGANIZATION."""
     @property
-    def users(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+    def user_ids(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
         """The users whom it may act as. Empty: all."""
 
     @property
@@ -106,7 +106,7 @@ class Token(google.protobuf.message.Message):
         id: builtins.str = ...,
         name: builtins.str = ...,
         role: global___TokenRole.ValueType = ...,
-        users: collections.abc.Iterable[builtins.str] | None = ...,
+        user_ids: collections.abc.Iterable[builtins.str] | None = ...,
         namespaces: collections.abc.Iterable[builtins.str] | None = ...,
         read_namespaces: collections.abc.Iterable[builtins.str] | None = ...,
         agent: builtins.str | None = ...,
@@ -116,8 +116,8 @@ class Token(google.protobuf.message.Message):
         created_at: google.protobuf.timestamp_pb2.Timestamp | None = ...,
         revoked_at: google.protobuf.timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["_agent", b"_agent", "_feature", b"_feature", "_organization", b"_organization", "_product", b"_product", "agent", b"agent", "created_at", b"created_at", "feature", b"feature", "organization", b"organization", "product", b"product", "revoked_at", b"revoked_at"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_agent", b"_agent", "_feature", b"_feature", "_organization", b"_organization", "_product", b"_product", "agent", b"agent", "created_at", b"created_at", "feature", b"feature", "id", b"id", "name", b"name", "namespaces", b"namespaces", "organization", b"organization", "product", b"product", "read_namespaces", b"read_namespaces", "revoked_at", b"revoked_at", "role", b"role", "users", b"users"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_agent", b"_agent", "_feature", b"_feature", "_organization", b"_organization", "_product", b"_product", "_revoked_at", b"_revoked_at", "agent", b"agent", "created_at", b"created_at", "feature", b"feature", "organization", b"organization", "product", b"product", "revoked_at", b"revoked_at"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_agent", b"_agent", "_feature", b"_feature", "_organization", b"_organization", "_product", b"_product", "_revoked_at", b"_revoked_at", "agent", b"agent", "created_at", b"created_at", "feature", b"feature", "id", b"id", "name", b"name", "namespaces", b"namespaces", "organization", b"organization", "product", b"product", "read_namespaces", b"read_namespaces", "revoked_at", b"revoked_at", "role", b"role", "user_ids", b"user_ids"]) -> None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_agent", b"_agent"]) -> typing.Literal["agent"] | None: ...
     @typing.overload
@@ -126,6 +126,8 @@ class Token(google.protobuf.message.Message):
     def WhichOneof(self, oneof_group: typing.Literal["_organization", b"_organization"]) -> typing.Literal["organization"] | None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_product", b"_product"]) -> typing.Literal["product"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_revoked_at", b"_revoked_at"]) -> typing.Literal["revoked_at"] | None: ...
 
 global___Token = Token
 
@@ -138,7 +140,7 @@ class CreateTokenRequest(google.protobuf.message.Message):
     REQUEST_ID_FIELD_NUMBER: builtins.int
     NAME_FIELD_NUMBER: builtins.int
     ROLE_FIELD_NUMBER: builtins.int
-    USERS_FIELD_NUMBER: builtins.int
+    USER_IDS_FIELD_NUMBER: builtins.int
     NAMESPACES_FIELD_NUMBER: builtins.int
     READ_NAMESPACES_FIELD_NUMBER: builtins.int
     AGENT_FIELD_NUMBER: builtins.int
@@ -160,7 +162,7 @@ class CreateTokenRequest(google.protobuf.message.Message):
     organization: builtins.str
     """Like agent."""
     @property
-    def users(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+    def user_ids(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
         """The users whom it may act as. Empty: all. With exactly one, the user "default" means that one."""
 
     @property
@@ -177,7 +179,7 @@ class CreateTokenRequest(google.protobuf.message.Message):
         request_id: builtins.str = ...,
         name: builtins.str = ...,
         role: global___TokenRole.ValueType = ...,
-        users: collections.abc.Iterable[builtins.str] | None = ...,
+        user_ids: collections.abc.Iterable[builtins.str] | None = ...,
         namespaces: collections.abc.Iterable[builtins.str] | None = ...,
         read_namespaces: collections.abc.Iterable[builtins.str] | None = ...,
         agent: builtins.str | None = ...,
@@ -186,7 +188,7 @@ class CreateTokenRequest(google.protobuf.message.Message):
         organization: builtins.str | None = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["_agent", b"_agent", "_feature", b"_feature", "_organization", b"_organization", "_product", b"_product", "agent", b"agent", "feature", b"feature", "organization", b"organization", "product", b"product"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_agent", b"_agent", "_feature", b"_feature", "_organization", b"_organization", "_product", b"_product", "agent", b"agent", "feature", b"feature", "name", b"name", "namespaces", b"namespaces", "organization", b"organization", "product", b"product", "read_namespaces", b"read_namespaces", "request_id", b"request_id", "role", b"role", "users", b"users"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["_agent", b"_agent", "_feature", b"_feature", "_organization", b"_organization", "_product", b"_product", "agent", b"agent", "feature", b"feature", "name", b"name", "namespaces", b"namespaces", "organization", b"organization", "product", b"product", "read_namespaces", b"read_namespaces", "request_id", b"request_id", "role", b"role", "user_ids", b"user_ids"]) -> None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_agent", b"_agent"]) -> typing.Literal["agent"] | None: ...
     @typing.overload

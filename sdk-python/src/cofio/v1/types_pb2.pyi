@@ -14,6 +14,7 @@ Cofio's contract. Conventions that hold in every service:
 
 import builtins
 import cofio.v1.details_pb2
+import cofio.v1.links_pb2
 import collections.abc
 import google.protobuf.descriptor
 import google.protobuf.internal.containers
@@ -194,90 +195,6 @@ ACTOR_TYPE_SYSTEM: ActorType.ValueType  # 3
 """Any other program."""
 global___ActorType = ActorType
 
-class _LinkType:
-    ValueType = typing.NewType("ValueType", builtins.int)
-    V: typing_extensions.TypeAlias = ValueType
-
-class _LinkTypeEnumTypeWrapper(google.protobuf.internal.enum_type_wrapper._EnumTypeWrapper[_LinkType.ValueType], builtins.type):
-    DESCRIPTOR: google.protobuf.descriptor.EnumDescriptor
-    LINK_TYPE_UNSPECIFIED: _LinkType.ValueType  # 0
-    """Not given."""
-    LINK_TYPE_SUPERSEDES: _LinkType.ValueType  # 1
-    """It replaces the target."""
-    LINK_TYPE_CONTRADICTS: _LinkType.ValueType  # 2
-    """The two may disagree."""
-    LINK_TYPE_SUPPORTS: _LinkType.ValueType  # 3
-    """Each is evidence for the other."""
-    LINK_TYPE_SYNTHESIZED_FROM: _LinkType.ValueType  # 4
-    """It was made from the target and others."""
-    LINK_TYPE_MENTIONS: _LinkType.ValueType  # 5
-    """It speaks of the target."""
-    LINK_TYPE_PRODUCED_BY: _LinkType.ValueType  # 6
-    """The target produced it."""
-    LINK_TYPE_OCCURRED_DURING: _LinkType.ValueType  # 7
-    """It happened during the target."""
-    LINK_TYPE_DERIVES_FROM: _LinkType.ValueType  # 8
-    """It follows from the target."""
-    LINK_TYPE_CAUSED: _LinkType.ValueType  # 9
-    """It brought the target about."""
-    LINK_TYPE_PART_OF: _LinkType.ValueType  # 10
-    """It is part of the target."""
-    LINK_TYPE_INSTANCE_OF: _LinkType.ValueType  # 11
-    """It is a case of the target."""
-    LINK_TYPE_ASSOCIATES: _LinkType.ValueType  # 12
-    """The two belong together."""
-    LINK_TYPE_APPLIES_TO: _LinkType.ValueType  # 13
-    """It bears on the target."""
-    LINK_TYPE_ADVANCES: _LinkType.ValueType  # 14
-    """It moves the target forward."""
-    LINK_TYPE_SERVES: _LinkType.ValueType  # 15
-    """It is a means to the target."""
-    LINK_TYPE_REFINES: _LinkType.ValueType  # 16
-    """It makes the target more exact."""
-    LINK_TYPE_RESOLVES: _LinkType.ValueType  # 17
-    """It settles the target."""
-
-class LinkType(_LinkType, metaclass=_LinkTypeEnumTypeWrapper):
-    """What a link's source is to its target. Associates, contradicts and supports read both ways."""
-
-LINK_TYPE_UNSPECIFIED: LinkType.ValueType  # 0
-"""Not given."""
-LINK_TYPE_SUPERSEDES: LinkType.ValueType  # 1
-"""It replaces the target."""
-LINK_TYPE_CONTRADICTS: LinkType.ValueType  # 2
-"""The two may disagree."""
-LINK_TYPE_SUPPORTS: LinkType.ValueType  # 3
-"""Each is evidence for the other."""
-LINK_TYPE_SYNTHESIZED_FROM: LinkType.ValueType  # 4
-"""It was made from the target and others."""
-LINK_TYPE_MENTIONS: LinkType.ValueType  # 5
-"""It speaks of the target."""
-LINK_TYPE_PRODUCED_BY: LinkType.ValueType  # 6
-"""The target produced it."""
-LINK_TYPE_OCCURRED_DURING: LinkType.ValueType  # 7
-"""It happened during the target."""
-LINK_TYPE_DERIVES_FROM: LinkType.ValueType  # 8
-"""It follows from the target."""
-LINK_TYPE_CAUSED: LinkType.ValueType  # 9
-"""It brought the target about."""
-LINK_TYPE_PART_OF: LinkType.ValueType  # 10
-"""It is part of the target."""
-LINK_TYPE_INSTANCE_OF: LinkType.ValueType  # 11
-"""It is a case of the target."""
-LINK_TYPE_ASSOCIATES: LinkType.ValueType  # 12
-"""The two belong together."""
-LINK_TYPE_APPLIES_TO: LinkType.ValueType  # 13
-"""It bears on the target."""
-LINK_TYPE_ADVANCES: LinkType.ValueType  # 14
-"""It moves the target forward."""
-LINK_TYPE_SERVES: LinkType.ValueType  # 15
-"""It is a means to the target."""
-LINK_TYPE_REFINES: LinkType.ValueType  # 16
-"""It makes the target more exact."""
-LINK_TYPE_RESOLVES: LinkType.ValueType  # 17
-"""It settles the target."""
-global___LinkType = LinkType
-
 class _Outcome:
     ValueType = typing.NewType("ValueType", builtins.int)
     V: typing_extensions.TypeAlias = ValueType
@@ -412,28 +329,6 @@ class Namespaces(google.protobuf.message.Message):
     def ClearField(self, field_name: typing.Literal["names", b"names"]) -> None: ...
 
 global___Namespaces = Namespaces
-
-@typing.final
-class LinkInput(google.protobuf.message.Message):
-    """A link from the memory that is being saved."""
-
-    DESCRIPTOR: google.protobuf.descriptor.Descriptor
-
-    TARGET_ID_FIELD_NUMBER: builtins.int
-    TYPE_FIELD_NUMBER: builtins.int
-    target_id: builtins.str
-    """The memory that it leads to. One that the caller cannot see is NOT_FOUND."""
-    type: global___LinkType.ValueType
-    """Absent: associates."""
-    def __init__(
-        self,
-        *,
-        target_id: builtins.str = ...,
-        type: global___LinkType.ValueType = ...,
-    ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["target_id", b"target_id", "type", b"type"]) -> None: ...
-
-global___LinkInput = LinkInput
 
 @typing.final
 class Source(google.protobuf.message.Message):
@@ -739,7 +634,7 @@ class Memory(google.protobuf.message.Message):
         source_phase: builtins.str | None = ...,
         captured_by: builtins.str | None = ...,
         actor_id: builtins.str | None = ...,
-        actor_type: global___ActorType.ValueType = ...,
+        actor_type: global___ActorType.ValueType | None = ...,
         trigger_event_json: builtins.str | None = ...,
         evidence_json: builtins.str | None = ...,
         alternatives_rejected_json: builtins.str | None = ...,
@@ -766,10 +661,12 @@ class Memory(google.protobuf.message.Message):
         relation: cofio.v1.details_pb2.RelationDetails | None = ...,
         synthesis: cofio.v1.details_pb2.SynthesisDetails | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["_actor_id", b"_actor_id", "_alternatives_rejected_json", b"_alternatives_rejected_json", "_audience", b"_audience", "_captured_by", b"_captured_by", "_decided_by_json", b"_decided_by_json", "_evidence_json", b"_evidence_json", "_key", b"_key", "_metadata_json", b"_metadata_json", "_namespace", b"_namespace", "_project", b"_project", "_run_id", b"_run_id", "_session_id", b"_session_id", "_source_agent", b"_source_agent", "_source_phase", b"_source_phase", "_trigger_event_json", b"_trigger_event_json", "_user_id", b"_user_id", "actor_id", b"actor_id", "alternatives_rejected_json", b"alternatives_rejected_json", "audience", b"audience", "captured_by", b"captured_by", "concept", b"concept", "created_at", b"created_at", "decided_by_json", b"decided_by_json", "decision", b"decision", "details", b"details", "entity", b"entity", "episode", b"episode", "evidence_json", b"evidence_json", "expires_at", b"expires_at", "goal", b"goal", "key", b"key", "last_recalled_at", b"last_recalled_at", "message", b"message", "metadata_json", b"metadata_json", "namespace", b"namespace", "occurred_at", b"occurred_at", "procedure", b"procedure", "project", b"project", "relation", b"relation", "run_id", b"run_id", "session_id", b"session_id", "skill", b"skill", "slot", b"slot", "source", b"source", "source_agent", b"source_agent", "source_phase", b"source_phase", "strategy", b"strategy", "summary", b"summary", "synthesis", b"synthesis", "trigger_event_json", b"trigger_event_json", "updated_at", b"updated_at", "user_id", b"user_id", "valid_until", b"valid_until"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_actor_id", b"_actor_id", "_alternatives_rejected_json", b"_alternatives_rejected_json", "_audience", b"_audience", "_captured_by", b"_captured_by", "_decided_by_json", b"_decided_by_json", "_evidence_json", b"_evidence_json", "_key", b"_key", "_metadata_json", b"_metadata_json", "_namespace", b"_namespace", "_project", b"_project", "_run_id", b"_run_id", "_session_id", b"_session_id", "_source_agent", b"_source_agent", "_source_phase", b"_source_phase", "_trigger_event_json", b"_trigger_event_json", "_user_id", b"_user_id", "actor_id", b"actor_id", "actor_type", b"actor_type", "alternatives_rejected_json", b"alternatives_rejected_json", "audience", b"audience", "captured_by", b"captured_by", "concept", b"concept", "confidence", b"confidence", "created_at", b"created_at", "decided_by_json", b"decided_by_json", "decision", b"decision", "details", b"details", "entity", b"entity", "episode", b"episode", "evidence_json", b"evidence_json", "evidence_type", b"evidence_type", "expires_at", b"expires_at", "files", b"files", "goal", b"goal", "id", b"id", "importance", b"importance", "key", b"key", "kind", b"kind", "known_by", b"known_by", "last_recalled_at", b"last_recalled_at", "message", b"message", "metadata_json", b"metadata_json", "namespace", b"namespace", "occurred_at", b"occurred_at", "pinned", b"pinned", "procedure", b"procedure", "project", b"project", "recall_count", b"recall_count", "relation", b"relation", "run_id", b"run_id", "scopes", b"scopes", "session_id", b"session_id", "skill", b"skill", "slot", b"slot", "source", b"source", "source_agent", b"source_agent", "source_phase", b"source_phase", "stale", b"stale", "status", b"status", "strategy", b"strategy", "summary", b"summary", "synthesis", b"synthesis", "text", b"text", "tier", b"tier", "trigger_event_json", b"trigger_event_json", "updated_at", b"updated_at", "user_id", b"user_id", "valid_until", b"valid_until", "verified", b"verified", "version", b"version", "visibility", b"visibility"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_actor_id", b"_actor_id", "_actor_type", b"_actor_type", "_alternatives_rejected_json", b"_alternatives_rejected_json", "_audience", b"_audience", "_captured_by", b"_captured_by", "_decided_by_json", b"_decided_by_json", "_evidence_json", b"_evidence_json", "_expires_at", b"_expires_at", "_key", b"_key", "_last_recalled_at", b"_last_recalled_at", "_metadata_json", b"_metadata_json", "_namespace", b"_namespace", "_project", b"_project", "_run_id", b"_run_id", "_session_id", b"_session_id", "_source", b"_source", "_source_agent", b"_source_agent", "_source_phase", b"_source_phase", "_trigger_event_json", b"_trigger_event_json", "_user_id", b"_user_id", "_valid_until", b"_valid_until", "actor_id", b"actor_id", "actor_type", b"actor_type", "alternatives_rejected_json", b"alternatives_rejected_json", "audience", b"audience", "captured_by", b"captured_by", "concept", b"concept", "created_at", b"created_at", "decided_by_json", b"decided_by_json", "decision", b"decision", "details", b"details", "entity", b"entity", "episode", b"episode", "evidence_json", b"evidence_json", "expires_at", b"expires_at", "goal", b"goal", "key", b"key", "last_recalled_at", b"last_recalled_at", "message", b"message", "metadata_json", b"metadata_json", "namespace", b"namespace", "occurred_at", b"occurred_at", "procedure", b"procedure", "project", b"project", "relation", b"relation", "run_id", b"run_id", "session_id", b"session_id", "skill", b"skill", "slot", b"slot", "source", b"source", "source_agent", b"source_agent", "source_phase", b"source_phase", "strategy", b"strategy", "summary", b"summary", "synthesis", b"synthesis", "trigger_event_json", b"trigger_event_json", "updated_at", b"updated_at", "user_id", b"user_id", "valid_until", b"valid_until"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_actor_id", b"_actor_id", "_actor_type", b"_actor_type", "_alternatives_rejected_json", b"_alternatives_rejected_json", "_audience", b"_audience", "_captured_by", b"_captured_by", "_decided_by_json", b"_decided_by_json", "_evidence_json", b"_evidence_json", "_expires_at", b"_expires_at", "_key", b"_key", "_last_recalled_at", b"_last_recalled_at", "_metadata_json", b"_metadata_json", "_namespace", b"_namespace", "_project", b"_project", "_run_id", b"_run_id", "_session_id", b"_session_id", "_source", b"_source", "_source_agent", b"_source_agent", "_source_phase", b"_source_phase", "_trigger_event_json", b"_trigger_event_json", "_user_id", b"_user_id", "_valid_until", b"_valid_until", "actor_id", b"actor_id", "actor_type", b"actor_type", "alternatives_rejected_json", b"alternatives_rejected_json", "audience", b"audience", "captured_by", b"captured_by", "concept", b"concept", "confidence", b"confidence", "created_at", b"created_at", "decided_by_json", b"decided_by_json", "decision", b"decision", "details", b"details", "entity", b"entity", "episode", b"episode", "evidence_json", b"evidence_json", "evidence_type", b"evidence_type", "expires_at", b"expires_at", "files", b"files", "goal", b"goal", "id", b"id", "importance", b"importance", "key", b"key", "kind", b"kind", "known_by", b"known_by", "last_recalled_at", b"last_recalled_at", "message", b"message", "metadata_json", b"metadata_json", "namespace", b"namespace", "occurred_at", b"occurred_at", "pinned", b"pinned", "procedure", b"procedure", "project", b"project", "recall_count", b"recall_count", "relation", b"relation", "run_id", b"run_id", "scopes", b"scopes", "session_id", b"session_id", "skill", b"skill", "slot", b"slot", "source", b"source", "source_agent", b"source_agent", "source_phase", b"source_phase", "stale", b"stale", "status", b"status", "strategy", b"strategy", "summary", b"summary", "synthesis", b"synthesis", "text", b"text", "tier", b"tier", "trigger_event_json", b"trigger_event_json", "updated_at", b"updated_at", "user_id", b"user_id", "valid_until", b"valid_until", "verified", b"verified", "version", b"version", "visibility", b"visibility"]) -> None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_actor_id", b"_actor_id"]) -> typing.Literal["actor_id"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_actor_type", b"_actor_type"]) -> typing.Literal["actor_type"] | None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_alternatives_rejected_json", b"_alternatives_rejected_json"]) -> typing.Literal["alternatives_rejected_json"] | None: ...
     @typing.overload
@@ -781,7 +678,11 @@ class Memory(google.protobuf.message.Message):
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_evidence_json", b"_evidence_json"]) -> typing.Literal["evidence_json"] | None: ...
     @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_expires_at", b"_expires_at"]) -> typing.Literal["expires_at"] | None: ...
+    @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_key", b"_key"]) -> typing.Literal["key"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_last_recalled_at", b"_last_recalled_at"]) -> typing.Literal["last_recalled_at"] | None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_metadata_json", b"_metadata_json"]) -> typing.Literal["metadata_json"] | None: ...
     @typing.overload
@@ -793,6 +694,8 @@ class Memory(google.protobuf.message.Message):
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_session_id", b"_session_id"]) -> typing.Literal["session_id"] | None: ...
     @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_source", b"_source"]) -> typing.Literal["source"] | None: ...
+    @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_source_agent", b"_source_agent"]) -> typing.Literal["source_agent"] | None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_source_phase", b"_source_phase"]) -> typing.Literal["source_phase"] | None: ...
@@ -800,6 +703,8 @@ class Memory(google.protobuf.message.Message):
     def WhichOneof(self, oneof_group: typing.Literal["_trigger_event_json", b"_trigger_event_json"]) -> typing.Literal["trigger_event_json"] | None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_user_id", b"_user_id"]) -> typing.Literal["user_id"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_valid_until", b"_valid_until"]) -> typing.Literal["valid_until"] | None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["details", b"details"]) -> typing.Literal["message", "summary", "slot", "concept", "episode", "goal", "procedure", "skill", "strategy", "decision", "entity", "relation", "synthesis"] | None: ...
 
@@ -898,7 +803,7 @@ class MemoryInput(google.protobuf.message.Message):
         """At most 64 paths of files that it is about. A relative one is looked for in watched folders."""
 
     @property
-    def links(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___LinkInput]:
+    def links(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[cofio.v1.links_pb2.LinkInput]:
         """At most 64. They cannot be updated: see GraphService."""
 
     def __init__(
@@ -931,7 +836,7 @@ class MemoryInput(google.protobuf.message.Message):
         decided_by_json: builtins.str | None = ...,
         metadata_json: builtins.str | None = ...,
         files: collections.abc.Iterable[builtins.str] | None = ...,
-        links: collections.abc.Iterable[global___LinkInput] | None = ...,
+        links: collections.abc.Iterable[cofio.v1.links_pb2.LinkInput] | None = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["_actor_id", b"_actor_id", "_alternatives_rejected_json", b"_alternatives_rejected_json", "_captured_by", b"_captured_by", "_confidence", b"_confidence", "_decided_by_json", b"_decided_by_json", "_everywhere", b"_everywhere", "_evidence_json", b"_evidence_json", "_expires_at", b"_expires_at", "_importance", b"_importance", "_key", b"_key", "_kind", b"_kind", "_metadata_json", b"_metadata_json", "_namespace", b"_namespace", "_occurred_at", b"_occurred_at", "_pinned", b"_pinned", "_run_id", b"_run_id", "_session_id", b"_session_id", "_source_agent", b"_source_agent", "_source_phase", b"_source_phase", "_text", b"_text", "_trigger_event_json", b"_trigger_event_json", "_verified", b"_verified", "actor_id", b"actor_id", "alternatives_rejected_json", b"alternatives_rejected_json", "captured_by", b"captured_by", "confidence", b"confidence", "decided_by_json", b"decided_by_json", "everywhere", b"everywhere", "evidence_json", b"evidence_json", "expires_at", b"expires_at", "importance", b"importance", "key", b"key", "kind", b"kind", "metadata_json", b"metadata_json", "namespace", b"namespace", "occurred_at", b"occurred_at", "pinned", b"pinned", "run_id", b"run_id", "session_id", b"session_id", "source_agent", b"source_agent", "source_phase", b"source_phase", "text", b"text", "trigger_event_json", b"trigger_event_json", "verified", b"verified"]) -> builtins.bool: ...
     def ClearField(self, field_name: typing.Literal["_actor_id", b"_actor_id", "_alternatives_rejected_json", b"_alternatives_rejected_json", "_captured_by", b"_captured_by", "_confidence", b"_confidence", "_decided_by_json", b"_decided_by_json", "_everywhere", b"_everywhere", "_evidence_json", b"_evidence_json", "_expires_at", b"_expires_at", "_importance", b"_importance", "_key", b"_key", "_kind", b"_kind", "_metadata_json", b"_metadata_json", "_namespace", b"_namespace", "_occurred_at", b"_occurred_at", "_pinned", b"_pinned", "_run_id", b"_run_id", "_session_id", b"_session_id", "_source_agent", b"_source_agent", "_source_phase", b"_source_phase", "_text", b"_text", "_trigger_event_json", b"_trigger_event_json", "_verified", b"_verified", "actor_id", b"actor_id", "actor_type", b"actor_type", "alternatives_rejected_json", b"alternatives_rejected_json", "captured_by", b"captured_by", "confidence", b"confidence", "decided_by_json", b"decided_by_json", "everywhere", b"everywhere", "evidence_json", b"evidence_json", "evidence_type", b"evidence_type", "expires_at", b"expires_at", "files", b"files", "importance", b"importance", "key", b"key", "kind", b"kind", "links", b"links", "metadata_json", b"metadata_json", "namespace", b"namespace", "occurred_at", b"occurred_at", "pinned", b"pinned", "run_id", b"run_id", "scopes", b"scopes", "session_id", b"session_id", "source_agent", b"source_agent", "source_phase", b"source_phase", "text", b"text", "trigger_event_json", b"trigger_event_json", "verified", b"verified", "visibility", b"visibility"]) -> None: ...
@@ -1074,128 +979,3 @@ class Receipt(google.protobuf.message.Message):
     def ClearField(self, field_name: typing.Literal["entities", b"entities", "links", b"links", "memories", b"memories", "models", b"models", "source_memory_ids", b"source_memory_ids", "source_message_ids", b"source_message_ids", "versions", b"versions"]) -> None: ...
 
 global___Receipt = Receipt
-
-@typing.final
-class Filter(google.protobuf.message.Message):
-    """Narrows a read. Every field that is set must match."""
-
-    DESCRIPTOR: google.protobuf.descriptor.Descriptor
-
-    KINDS_FIELD_NUMBER: builtins.int
-    SCOPE_FIELD_NUMBER: builtins.int
-    SINCE_FIELD_NUMBER: builtins.int
-    UNTIL_FIELD_NUMBER: builtins.int
-    AS_OF_FIELD_NUMBER: builtins.int
-    STATUSES_FIELD_NUMBER: builtins.int
-    TIERS_FIELD_NUMBER: builtins.int
-    SESSION_ID_FIELD_NUMBER: builtins.int
-    RUN_ID_FIELD_NUMBER: builtins.int
-    SOURCE_AGENT_FIELD_NUMBER: builtins.int
-    SOURCE_PHASE_FIELD_NUMBER: builtins.int
-    CAPTURED_BY_FIELD_NUMBER: builtins.int
-    ACTOR_ID_FIELD_NUMBER: builtins.int
-    ACTOR_TYPE_FIELD_NUMBER: builtins.int
-    METADATA_JSON_FIELD_NUMBER: builtins.int
-    KEY_FIELD_NUMBER: builtins.int
-    PATH_FIELD_NUMBER: builtins.int
-    PINNED_FIELD_NUMBER: builtins.int
-    scope: builtins.str
-    """"*" is all, "billing" is exactly that path, and "billing.*" is all below it."""
-    since: builtins.str
-    """occurred_at is at or after this."""
-    until: builtins.str
-    """occurred_at is before this. A plain date means the end of that day."""
-    as_of: builtins.str
-    """What held at this time, also if it has been replaced or has expired since. A plain date means
-    the end of that day.
-    """
-    session_id: builtins.str
-    """Written in this conversation."""
-    run_id: builtins.str
-    """Written by this run."""
-    source_agent: builtins.str
-    """Written by this role, or by one that has this alias."""
-    source_phase: builtins.str
-    """Written in this kind of work, or in one that has this alias."""
-    captured_by: builtins.str
-    """Captured by this person."""
-    actor_id: builtins.str
-    """About this subject."""
-    actor_type: global___ActorType.ValueType
-    """About this sort of subject."""
-    metadata_json: builtins.str
-    """An object: each of its fields equals the memory's."""
-    key: builtins.str
-    """Fills this slot."""
-    path: builtins.str
-    """A chunk of this file or of one under this folder, or a memory about such a file. A
-    relative path is compared with Source.name, and with files as they were sent.
-    """
-    pinned: builtins.bool
-    """Is pinned, or is not."""
-    @property
-    def kinds(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
-        """Any of these kinds. Entities, relations and working slots are read only when named."""
-
-    @property
-    def statuses(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[global___Status.ValueType]:
-        """Any of these. Empty: active and conflicted. Superseded includes the earlier values of keys."""
-
-    @property
-    def tiers(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[global___Tier.ValueType]:
-        """Any of these. Empty: all but the archive tier, which counts as archived."""
-
-    def __init__(
-        self,
-        *,
-        kinds: collections.abc.Iterable[builtins.str] | None = ...,
-        scope: builtins.str | None = ...,
-        since: builtins.str | None = ...,
-        until: builtins.str | None = ...,
-        as_of: builtins.str | None = ...,
-        statuses: collections.abc.Iterable[global___Status.ValueType] | None = ...,
-        tiers: collections.abc.Iterable[global___Tier.ValueType] | None = ...,
-        session_id: builtins.str | None = ...,
-        run_id: builtins.str | None = ...,
-        source_agent: builtins.str | None = ...,
-        source_phase: builtins.str | None = ...,
-        captured_by: builtins.str | None = ...,
-        actor_id: builtins.str | None = ...,
-        actor_type: global___ActorType.ValueType = ...,
-        metadata_json: builtins.str | None = ...,
-        key: builtins.str | None = ...,
-        path: builtins.str | None = ...,
-        pinned: builtins.bool | None = ...,
-    ) -> None: ...
-    def HasField(self, field_name: typing.Literal["_actor_id", b"_actor_id", "_as_of", b"_as_of", "_captured_by", b"_captured_by", "_key", b"_key", "_metadata_json", b"_metadata_json", "_path", b"_path", "_pinned", b"_pinned", "_run_id", b"_run_id", "_scope", b"_scope", "_session_id", b"_session_id", "_since", b"_since", "_source_agent", b"_source_agent", "_source_phase", b"_source_phase", "_until", b"_until", "actor_id", b"actor_id", "as_of", b"as_of", "captured_by", b"captured_by", "key", b"key", "metadata_json", b"metadata_json", "path", b"path", "pinned", b"pinned", "run_id", b"run_id", "scope", b"scope", "session_id", b"session_id", "since", b"since", "source_agent", b"source_agent", "source_phase", b"source_phase", "until", b"until"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_actor_id", b"_actor_id", "_as_of", b"_as_of", "_captured_by", b"_captured_by", "_key", b"_key", "_metadata_json", b"_metadata_json", "_path", b"_path", "_pinned", b"_pinned", "_run_id", b"_run_id", "_scope", b"_scope", "_session_id", b"_session_id", "_since", b"_since", "_source_agent", b"_source_agent", "_source_phase", b"_source_phase", "_until", b"_until", "actor_id", b"actor_id", "actor_type", b"actor_type", "as_of", b"as_of", "captured_by", b"captured_by", "key", b"key", "kinds", b"kinds", "metadata_json", b"metadata_json", "path", b"path", "pinned", b"pinned", "run_id", b"run_id", "scope", b"scope", "session_id", b"session_id", "since", b"since", "source_agent", b"source_agent", "source_phase", b"source_phase", "statuses", b"statuses", "tiers", b"tiers", "until", b"until"]) -> None: ...
-    @typing.overload
-    def WhichOneof(self, oneof_group: typing.Literal["_actor_id", b"_actor_id"]) -> typing.Literal["actor_id"] | None: ...
-    @typing.overload
-    def WhichOneof(self, oneof_group: typing.Literal["_as_of", b"_as_of"]) -> typing.Literal["as_of"] | None: ...
-    @typing.overload
-    def WhichOneof(self, oneof_group: typing.Literal["_captured_by", b"_captured_by"]) -> typing.Literal["captured_by"] | None: ...
-    @typing.overload
-    def WhichOneof(self, oneof_group: typing.Literal["_key", b"_key"]) -> typing.Literal["key"] | None: ...
-    @typing.overload
-    def WhichOneof(self, oneof_group: typing.Literal["_metadata_json", b"_metadata_json"]) -> typing.Literal["metadata_json"] | None: ...
-    @typing.overload
-    def WhichOneof(self, oneof_group: typing.Literal["_path", b"_path"]) -> typing.Literal["path"] | None: ...
-    @typing.overload
-    def WhichOneof(self, oneof_group: typing.Literal["_pinned", b"_pinned"]) -> typing.Literal["pinned"] | None: ...
-    @typing.overload
-    def WhichOneof(self, oneof_group: typing.Literal["_run_id", b"_run_id"]) -> typing.Literal["run_id"] | None: ...
-    @typing.overload
-    def WhichOneof(self, oneof_group: typing.Literal["_scope", b"_scope"]) -> typing.Literal["scope"] | None: ...
-    @typing.overload
-    def WhichOneof(self, oneof_group: typing.Literal["_session_id", b"_session_id"]) -> typing.Literal["session_id"] | None: ...
-    @typing.overload
-    def WhichOneof(self, oneof_group: typing.Literal["_since", b"_since"]) -> typing.Literal["since"] | None: ...
-    @typing.overload
-    def WhichOneof(self, oneof_group: typing.Literal["_source_agent", b"_source_agent"]) -> typing.Literal["source_agent"] | None: ...
-    @typing.overload
-    def WhichOneof(self, oneof_group: typing.Literal["_source_phase", b"_source_phase"]) -> typing.Literal["source_phase"] | None: ...
-    @typing.overload
-    def WhichOneof(self, oneof_group: typing.Literal["_until", b"_until"]) -> typing.Literal["until"] | None: ...
-
-global___Filter = Filter

@@ -2,10 +2,14 @@
 // @generated from file cofio/v1/memory.proto (package cofio.v1, syntax proto3)
 /* eslint-disable */
 
-import type { GenEnum, GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegenv2";
-import { enumDesc, fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
+import type { GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegenv2";
+import { fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
+import type { ExportMemoriesRequestSchema, ExportMemoriesResponseSchema, GetMemoryRequestSchema, GetMemoryResponseSchema, GetStatsRequestSchema, GetStatsResponseSchema, ListMemoriesRequestSchema, ListMemoriesResponseSchema, ListSessionsRequestSchema, ListSessionsResponseSchema, ListVersionsRequestSchema, ListVersionsResponseSchema } from "./browsing_pb";
+import { file_cofio_v1_browsing } from "./browsing_pb";
 import type { AddMessagesRequestSchema, AddMessagesResponseSchema, GetConversationRequestSchema, GetConversationResponseSchema, HandOffRequestSchema, HandOffResponseSchema, LearnRequestSchema, LearnResponseSchema, RecordTurnRequestSchema, RecordTurnResponseSchema } from "./conversations_pb";
 import { file_cofio_v1_conversations } from "./conversations_pb";
+import type { StreamEventsRequestSchema, StreamEventsResponseSchema } from "./events_pb";
+import { file_cofio_v1_events } from "./events_pb";
 import type { AddProcedureRequestSchema, AddProcedureResponseSchema, AddSkillRequestSchema, AddSkillResponseSchema, FindProceduresRequestSchema, FindProceduresResponseSchema, FindSkillsRequestSchema, FindSkillsResponseSchema, FindStrategiesRequestSchema, FindStrategiesResponseSchema, ListEpisodesRequestSchema, ListEpisodesResponseSchema, RecordEpisodeRequestSchema, RecordEpisodeResponseSchema, RecordProcedureOutcomeRequestSchema, RecordProcedureOutcomeResponseSchema, RecordSkillUseRequestSchema, RecordSkillUseResponseSchema, ReflectRequestSchema, ReflectResponseSchema, RenderSkillRequestSchema, RenderSkillResponseSchema } from "./experience_pb";
 import { file_cofio_v1_experience } from "./experience_pb";
 import type { AddKnowledgeRequestSchema, AddKnowledgeResponseSchema, DefineConceptRequestSchema, DefineConceptResponseSchema, DefineSubjectRequestSchema, DefineSubjectResponseSchema, FindConceptsRequestSchema, FindConceptsResponseSchema, ForgetSourceRequestSchema, ForgetSourceResponseSchema, IngestTextRequestSchema, IngestTextResponseSchema, ListConceptsRequestSchema, ListConceptsResponseSchema, LoadConceptsRequestSchema, LoadConceptsResponseSchema, SaveConceptRequestSchema, SaveConceptResponseSchema } from "./knowledge_pb";
@@ -16,17 +20,17 @@ import type { EndSessionRequestSchema, EndSessionResponseSchema, GetProfileReque
 import { file_cofio_v1_slots } from "./slots_pb";
 import type { ExportFileRequestSchema, ExportFileResponseSchema, ImportFileRequestSchema, ImportFileResponseSchema } from "./transfer_pb";
 import { file_cofio_v1_transfer } from "./transfer_pb";
-import type { Caller, Filter, Memory, MemoryInput, Receipt, Saved, Status } from "./types_pb";
+import type { Caller, Memory, MemoryInput, Receipt, Saved, Status } from "./types_pb";
 import { file_cofio_v1_types } from "./types_pb";
-import type { FieldMask, Timestamp } from "@bufbuild/protobuf/wkt";
-import { file_google_protobuf_field_mask, file_google_protobuf_timestamp } from "@bufbuild/protobuf/wkt";
+import type { FieldMask } from "@bufbuild/protobuf/wkt";
+import { file_google_protobuf_field_mask } from "@bufbuild/protobuf/wkt";
 import type { Message } from "@bufbuild/protobuf";
 
 /**
  * Describes the file cofio/v1/memory.proto.
  */
 export const file_cofio_v1_memory: GenFile = /*@__PURE__*/
-  fileDesc("ChVjb2Zpby92MS9tZW1vcnkucHJvdG8SCGNvZmlvLnYxIm8KEEFkZE1lbW9yeVJlcXVlc3QSIAoGY2FsbGVyGAEgASgLMhAuY29maW8udjEuQ2FsbGVyEhIKCnJlcXVlc3RfaWQYAiABKAkSJQoGbWVtb3J5GAMgASgLMhUuY29maW8udjEuTWVtb3J5SW5wdXQiMwoRQWRkTWVtb3J5UmVzcG9uc2USHgoFc2F2ZWQYASABKAsyDy5jb2Zpby52MS5TYXZlZCJzChJBZGRNZW1vcmllc1JlcXVlc3QSIAoGY2FsbGVyGAEgASgLMhAuY29maW8udjEuQ2FsbGVyEhIKCnJlcXVlc3RfaWQYAiABKAkSJwoIbWVtb3JpZXMYAyADKAsyFS5jb2Zpby52MS5NZW1vcnlJbnB1dCI1ChNBZGRNZW1vcmllc1Jlc3BvbnNlEh4KBXNhdmVkGAEgAygLMg8uY29maW8udjEuU2F2ZWQi4wEKE1VwZGF0ZU1lbW9yeVJlcXVlc3QSIAoGY2FsbGVyGAEgASgLMhAuY29maW8udjEuQ2FsbGVyEhIKCnJlcXVlc3RfaWQYAiABKAkSCgoCaWQYAyABKAkSJQoGbWVtb3J5GAQgASgLMhUuY29maW8udjEuTWVtb3J5SW5wdXQSLwoLdXBkYXRlX21hc2sYBSABKAsyGi5nb29nbGUucHJvdG9idWYuRmllbGRNYXNrEh0KEGV4cGVjdGVkX3ZlcnNpb24YBiABKAVIAIgBAUITChFfZXhwZWN0ZWRfdmVyc2lvbiI4ChRVcGRhdGVNZW1vcnlSZXNwb25zZRIgCgZtZW1vcnkYASABKAsyEC5jb2Zpby52MS5NZW1vcnkidgoQU2V0U3RhdHVzUmVxdWVzdBIgCgZjYWxsZXIYASABKAsyEC5jb2Zpby52MS5DYWxsZXISEgoKcmVxdWVzdF9pZBgCIAEoCRIKCgJpZBgDIAEoCRIgCgZzdGF0dXMYBCABKA4yEC5jb2Zpby52MS5TdGF0dXMiNQoRU2V0U3RhdHVzUmVzcG9uc2USIAoGbWVtb3J5GAEgASgLMhAuY29maW8udjEuTWVtb3J5ImAKFlJlc29sdmVDb25mbGljdFJlcXVlc3QSIAoGY2FsbGVyGAEgASgLMhAuY29maW8udjEuQ2FsbGVyEhIKCnJlcXVlc3RfaWQYAiABKAkSEAoIa2VlcF9pZHMYAyADKAkiXQoXUmVzb2x2ZUNvbmZsaWN0UmVzcG9uc2USHgoEa2VwdBgBIAMoCzIQLmNvZmlvLnYxLk1lbW9yeRIiCghyZXBsYWNlZBgCIAMoCzIQLmNvZmlvLnYxLk1lbW9yeSKYAQoNRm9yZ2V0UmVxdWVzdBIgCgZjYWxsZXIYASABKAsyEC5jb2Zpby52MS5DYWxsZXISEgoKcmVxdWVzdF9pZBgCIAEoCRIMCgJpZBgDIAEoCUgAEhQKCnNlc3Npb25faWQYBCABKAlIABINCgNhbGwYBSABKAhIABIUCgx3aXRoX3NvdXJjZXMYBiABKAhCCAoGdGFyZ2V0IjQKDkZvcmdldFJlc3BvbnNlEiIKB3JlY2VpcHQYASABKAsyES5jb2Zpby52MS5SZWNlaXB0IlMKEEdldE1lbW9yeVJlcXVlc3QSIAoGY2FsbGVyGAEgASgLMhAuY29maW8udjEuQ2FsbGVyEgoKAmlkGAIgASgJEhEKCWJ5X3ByZWZpeBgDIAEoCCI1ChFHZXRNZW1vcnlSZXNwb25zZRIgCgZtZW1vcnkYASABKAsyEC5jb2Zpby52MS5NZW1vcnkiagoTTGlzdFZlcnNpb25zUmVxdWVzdBIgCgZjYWxsZXIYASABKAsyEC5jb2Zpby52MS5DYWxsZXISCgoCaWQYAiABKAkSEQoJcGFnZV9zaXplGAMgASgFEhIKCnBhZ2VfdG9rZW4YBCABKAkiUwoUTGlzdFZlcnNpb25zUmVzcG9uc2USIgoIdmVyc2lvbnMYASADKAsyEC5jb2Zpby52MS5NZW1vcnkSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIqABChNMaXN0TWVtb3JpZXNSZXF1ZXN0EiAKBmNhbGxlchgBIAEoCzIQLmNvZmlvLnYxLkNhbGxlchIgCgZmaWx0ZXIYAiABKAsyEC5jb2Zpby52MS5GaWx0ZXISEQoJcGFnZV9zaXplGAMgASgFEhIKCnBhZ2VfdG9rZW4YBCABKAkSHgoFb3JkZXIYBSABKA4yDy5jb2Zpby52MS5PcmRlciJTChRMaXN0TWVtb3JpZXNSZXNwb25zZRIiCghtZW1vcmllcxgBIAMoCzIQLmNvZmlvLnYxLk1lbW9yeRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiTQoGUmVjb3JkEiAKBm1lbW9yeRgBIAEoCzIQLmNvZmlvLnYxLk1lbW9yeRIhCgdoaXN0b3J5GAIgAygLMhAuY29maW8udjEuTWVtb3J5IoYBChVFeHBvcnRNZW1vcmllc1JlcXVlc3QSIAoGY2FsbGVyGAEgASgLMhAuY29maW8udjEuQ2FsbGVyEhYKCW5hbWVzcGFjZRgCIAEoCUgAiAEBEhEKCXBhZ2Vfc2l6ZRgDIAEoBRISCgpwYWdlX3Rva2VuGAQgASgJQgwKCl9uYW1lc3BhY2UiVAoWRXhwb3J0TWVtb3JpZXNSZXNwb25zZRIhCgdyZWNvcmRzGAEgAygLMhAuY29maW8udjEuUmVjb3JkEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSKcAQoHU2Vzc2lvbhISCgpzZXNzaW9uX2lkGAEgASgJEhAKCG1lbW9yaWVzGAIgASgDEhAKCG1lc3NhZ2VzGAMgASgDEiwKCGZpcnN0X2F0GAQgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIrCgdsYXN0X2F0GAUgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcCJeChNMaXN0U2Vzc2lvbnNSZXF1ZXN0EiAKBmNhbGxlchgBIAEoCzIQLmNvZmlvLnYxLkNhbGxlchIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCSJUChRMaXN0U2Vzc2lvbnNSZXNwb25zZRIjCghzZXNzaW9ucxgBIAMoCzIRLmNvZmlvLnYxLlNlc3Npb24SFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIlUKD0dldFN0YXRzUmVxdWVzdBIgCgZjYWxsZXIYASABKAsyEC5jb2Zpby52MS5DYWxsZXISIAoGZmlsdGVyGAIgASgLMhAuY29maW8udjEuRmlsdGVyIuAEChBHZXRTdGF0c1Jlc3BvbnNlEg0KBXRvdGFsGAEgASgDEjcKB2J5X2tpbmQYAiADKAsyJi5jb2Zpby52MS5HZXRTdGF0c1Jlc3BvbnNlLkJ5S2luZEVudHJ5EjsKCWJ5X3N0YXR1cxgDIAMoCzIoLmNvZmlvLnYxLkdldFN0YXRzUmVzcG9uc2UuQnlTdGF0dXNFbnRyeRI3CgdieV90aWVyGAQgAygLMiYuY29maW8udjEuR2V0U3RhdHNSZXNwb25zZS5CeVRpZXJFbnRyeRIQCghlbnRpdGllcxgFIAEoAxIRCglyZWxhdGlvbnMYBiABKAMSPQoKYnlfcHJvamVjdBgHIAMoCzIpLmNvZmlvLnYxLkdldFN0YXRzUmVzcG9uc2UuQnlQcm9qZWN0RW50cnkSOQoIYnlfbW9udGgYCCADKAsyJy5jb2Zpby52MS5HZXRTdGF0c1Jlc3BvbnNlLkJ5TW9udGhFbnRyeRotCgtCeUtpbmRFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAM6AjgBGi8KDUJ5U3RhdHVzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgDOgI4ARotCgtCeVRpZXJFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAM6AjgBGjAKDkJ5UHJvamVjdEVudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoAzoCOAEaLgoMQnlNb250aEVudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoAzoCOAEihQEKBUV2ZW50EhAKCHJldmlzaW9uGAEgASgDEiEKBHR5cGUYAiABKA4yEy5jb2Zpby52MS5FdmVudFR5cGUSEQoJbWVtb3J5X2lkGAMgASgJEgwKBGtpbmQYBCABKAkSJgoCYXQYBSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIocBChNTdHJlYW1FdmVudHNSZXF1ZXN0EiAKBmNhbGxlchgBIAEoCzIQLmNvZmlvLnYxLkNhbGxlchIbCg5hZnRlcl9yZXZpc2lvbhgCIAEoA0gAiAEBEhMKBmZvbGxvdxgDIAEoCEgBiAEBQhEKD19hZnRlcl9yZXZpc2lvbkIJCgdfZm9sbG93IjYKFFN0cmVhbUV2ZW50c1Jlc3BvbnNlEh4KBWV2ZW50GAEgASgLMg8uY29maW8udjEuRXZlbnQqQwoFT3JkZXISFQoRT1JERVJfVU5TUEVDSUZJRUQQABIPCgtPUkRFUl9TQVZFRBABEhIKDk9SREVSX09DQ1VSUkVEEAIqjQIKCUV2ZW50VHlwZRIaChZFVkVOVF9UWVBFX1VOU1BFQ0lGSUVEEAASFgoSRVZFTlRfVFlQRV9DUkVBVEVEEAESFgoSRVZFTlRfVFlQRV9VUERBVEVEEAISFwoTRVZFTlRfVFlQRV9BUkNISVZFRBADEhoKFkVWRU5UX1RZUEVfSU5WQUxJREFURUQQBBIXChNFVkVOVF9UWVBFX1JFU1RPUkVEEAUSGAoURVZFTlRfVFlQRV9GT1JHT1RURU4QBhIZChVFVkVOVF9UWVBFX1NVUEVSU0VERUQQBxIZChVFVkVOVF9UWVBFX0NPTkZMSUNURUQQCBIWChJFVkVOVF9UWVBFX0VYUElSRUQQCTKcIwoNTWVtb3J5U2VydmljZRJECglBZGRNZW1vcnkSGi5jb2Zpby52MS5BZGRNZW1vcnlSZXF1ZXN0GhsuY29maW8udjEuQWRkTWVtb3J5UmVzcG9uc2USSgoLQWRkTWVtb3JpZXMSHC5jb2Zpby52MS5BZGRNZW1vcmllc1JlcXVlc3QaHS5jb2Zpby52MS5BZGRNZW1vcmllc1Jlc3BvbnNlEk0KDFVwZGF0ZU1lbW9yeRIdLmNvZmlvLnYxLlVwZGF0ZU1lbW9yeVJlcXVlc3QaHi5jb2Zpby52MS5VcGRhdGVNZW1vcnlSZXNwb25zZRJECglTZXRTdGF0dXMSGi5jb2Zpby52MS5TZXRTdGF0dXNSZXF1ZXN0GhsuY29maW8udjEuU2V0U3RhdHVzUmVzcG9uc2USVgoPUmVzb2x2ZUNvbmZsaWN0EiAuY29maW8udjEuUmVzb2x2ZUNvbmZsaWN0UmVxdWVzdBohLmNvZmlvLnYxLlJlc29sdmVDb25mbGljdFJlc3BvbnNlEjsKBkZvcmdldBIXLmNvZmlvLnYxLkZvcmdldFJlcXVlc3QaGC5jb2Zpby52MS5Gb3JnZXRSZXNwb25zZRJECglHZXRNZW1vcnkSGi5jb2Zpby52MS5HZXRNZW1vcnlSZXF1ZXN0GhsuY29maW8udjEuR2V0TWVtb3J5UmVzcG9uc2USTQoMTGlzdFZlcnNpb25zEh0uY29maW8udjEuTGlzdFZlcnNpb25zUmVxdWVzdBoeLmNvZmlvLnYxLkxpc3RWZXJzaW9uc1Jlc3BvbnNlEk0KDExpc3RNZW1vcmllcxIdLmNvZmlvLnYxLkxpc3RNZW1vcmllc1JlcXVlc3QaHi5jb2Zpby52MS5MaXN0TWVtb3JpZXNSZXNwb25zZRJTCg5FeHBvcnRNZW1vcmllcxIfLmNvZmlvLnYxLkV4cG9ydE1lbW9yaWVzUmVxdWVzdBogLmNvZmlvLnYxLkV4cG9ydE1lbW9yaWVzUmVzcG9uc2USSQoKRXhwb3J0RmlsZRIbLmNvZmlvLnYxLkV4cG9ydEZpbGVSZXF1ZXN0GhwuY29maW8udjEuRXhwb3J0RmlsZVJlc3BvbnNlMAESSwoKSW1wb3J0RmlsZRIbLmNvZmlvLnYxLkltcG9ydEZpbGVSZXF1ZXN0GhwuY29maW8udjEuSW1wb3J0RmlsZVJlc3BvbnNlKAEwARJNCgxMaXN0U2Vzc2lvbnMSHS5jb2Zpby52MS5MaXN0U2Vzc2lvbnNSZXF1ZXN0Gh4uY29maW8udjEuTGlzdFNlc3Npb25zUmVzcG9uc2USQQoIR2V0U3RhdHMSGS5jb2Zpby52MS5HZXRTdGF0c1JlcXVlc3QaGi5jb2Zpby52MS5HZXRTdGF0c1Jlc3BvbnNlEk8KDFN0cmVhbUV2ZW50cxIdLmNvZmlvLnYxLlN0cmVhbUV2ZW50c1JlcXVlc3QaHi5jb2Zpby52MS5TdHJlYW1FdmVudHNSZXNwb25zZTABElMKDlNldFByb2ZpbGVTbG90Eh8uY29maW8udjEuU2V0UHJvZmlsZVNsb3RSZXF1ZXN0GiAuY29maW8udjEuU2V0UHJvZmlsZVNsb3RSZXNwb25zZRJHCgpHZXRQcm9maWxlEhsuY29maW8udjEuR2V0UHJvZmlsZVJlcXVlc3QaHC5jb2Zpby52MS5HZXRQcm9maWxlUmVzcG9uc2USXAoRTGlzdFByb2ZpbGVWYWx1ZXMSIi5jb2Zpby52MS5MaXN0UHJvZmlsZVZhbHVlc1JlcXVlc3QaIy5jb2Zpby52MS5MaXN0UHJvZmlsZVZhbHVlc1Jlc3BvbnNlElwKEVJlbW92ZVByb2ZpbGVTbG90EiIuY29maW8udjEuUmVtb3ZlUHJvZmlsZVNsb3RSZXF1ZXN0GiMuY29maW8udjEuUmVtb3ZlUHJvZmlsZVNsb3RSZXNwb25zZRJTCg5TZXRXb3JraW5nU2xvdBIfLmNvZmlvLnYxLlNldFdvcmtpbmdTbG90UmVxdWVzdBogLmNvZmlvLnYxLlNldFdvcmtpbmdTbG90UmVzcG9uc2USVgoPR2V0V29ya2luZ1Nsb3RzEiAuY29maW8udjEuR2V0V29ya2luZ1Nsb3RzUmVxdWVzdBohLmNvZmlvLnYxLkdldFdvcmtpbmdTbG90c1Jlc3BvbnNlElwKEVJlbW92ZVdvcmtpbmdTbG90EiIuY29maW8udjEuUmVtb3ZlV29ya2luZ1Nsb3RSZXF1ZXN0GiMuY29maW8udjEuUmVtb3ZlV29ya2luZ1Nsb3RSZXNwb25zZRJfChJQcm9tb3RlV29ya2luZ1Nsb3QSIy5jb2Zpby52MS5Qcm9tb3RlV29ya2luZ1Nsb3RSZXF1ZXN0GiQuY29maW8udjEuUHJvbW90ZVdvcmtpbmdTbG90UmVzcG9uc2USRwoKRW5kU2Vzc2lvbhIbLmNvZmlvLnYxLkVuZFNlc3Npb25SZXF1ZXN0GhwuY29maW8udjEuRW5kU2Vzc2lvblJlc3BvbnNlEkoKC1NhdmVDb25jZXB0EhwuY29maW8udjEuU2F2ZUNvbmNlcHRSZXF1ZXN0Gh0uY29maW8udjEuU2F2ZUNvbmNlcHRSZXNwb25zZRJNCgxMb2FkQ29uY2VwdHMSHS5jb2Zpby52MS5Mb2FkQ29uY2VwdHNSZXF1ZXN0Gh4uY29maW8udjEuTG9hZENvbmNlcHRzUmVzcG9uc2USTQoMTGlzdENvbmNlcHRzEh0uY29maW8udjEuTGlzdENvbmNlcHRzUmVxdWVzdBoeLmNvZmlvLnYxLkxpc3RDb25jZXB0c1Jlc3BvbnNlEk0KDEZpbmRDb25jZXB0cxIdLmNvZmlvLnYxLkZpbmRDb25jZXB0c1JlcXVlc3QaHi5jb2Zpby52MS5GaW5kQ29uY2VwdHNSZXNwb25zZRJQCg1EZWZpbmVDb25jZXB0Eh4uY29maW8udjEuRGVmaW5lQ29uY2VwdFJlcXVlc3QaHy5jb2Zpby52MS5EZWZpbmVDb25jZXB0UmVzcG9uc2USUAoNRGVmaW5lU3ViamVjdBIeLmNvZmlvLnYxLkRlZmluZVN1YmplY3RSZXF1ZXN0Gh8uY29maW8udjEuRGVmaW5lU3ViamVjdFJlc3BvbnNlEk0KDEFkZEtub3dsZWRnZRIdLmNvZmlvLnYxLkFkZEtub3dsZWRnZVJlcXVlc3QaHi5jb2Zpby52MS5BZGRLbm93bGVkZ2VSZXNwb25zZRJHCgpJbmdlc3RUZXh0EhsuY29maW8udjEuSW5nZXN0VGV4dFJlcXVlc3QaHC5jb2Zpby52MS5Jbmdlc3RUZXh0UmVzcG9uc2USTQoMRm9yZ2V0U291cmNlEh0uY29maW8udjEuRm9yZ2V0U291cmNlUmVxdWVzdBoeLmNvZmlvLnYxLkZvcmdldFNvdXJjZVJlc3BvbnNlEkoKC0FkZE1lc3NhZ2VzEhwuY29maW8udjEuQWRkTWVzc2FnZXNSZXF1ZXN0Gh0uY29maW8udjEuQWRkTWVzc2FnZXNSZXNwb25zZRJWCg9HZXRDb252ZXJzYXRpb24SIC5jb2Zpby52MS5HZXRDb252ZXJzYXRpb25SZXF1ZXN0GiEuY29maW8udjEuR2V0Q29udmVyc2F0aW9uUmVzcG9uc2USPgoHSGFuZE9mZhIYLmNvZmlvLnYxLkhhbmRPZmZSZXF1ZXN0GhkuY29maW8udjEuSGFuZE9mZlJlc3BvbnNlEjgKBUxlYXJuEhYuY29maW8udjEuTGVhcm5SZXF1ZXN0GhcuY29maW8udjEuTGVhcm5SZXNwb25zZRJHCgpSZWNvcmRUdXJuEhsuY29maW8udjEuUmVjb3JkVHVyblJlcXVlc3QaHC5jb2Zpby52MS5SZWNvcmRUdXJuUmVzcG9uc2USUAoNUmVjb3JkRXBpc29kZRIeLmNvZmlvLnYxLlJlY29yZEVwaXNvZGVSZXF1ZXN0Gh8uY29maW8udjEuUmVjb3JkRXBpc29kZVJlc3BvbnNlEk0KDExpc3RFcGlzb2RlcxIdLmNvZmlvLnYxLkxpc3RFcGlzb2Rlc1JlcXVlc3QaHi5jb2Zpby52MS5MaXN0RXBpc29kZXNSZXNwb25zZRJNCgxBZGRQcm9jZWR1cmUSHS5jb2Zpby52MS5BZGRQcm9jZWR1cmVSZXF1ZXN0Gh4uY29maW8udjEuQWRkUHJvY2VkdXJlUmVzcG9uc2USUwoORmluZFByb2NlZHVyZXMSHy5jb2Zpby52MS5GaW5kUHJvY2VkdXJlc1JlcXVlc3QaIC5jb2Zpby52MS5GaW5kUHJvY2VkdXJlc1Jlc3BvbnNlEmsKFlJlY29yZFByb2NlZHVyZU91dGNvbWUSJy5jb2Zpby52MS5SZWNvcmRQcm9jZWR1cmVPdXRjb21lUmVxdWVzdBooLmNvZmlvLnYxLlJlY29yZFByb2NlZHVyZU91dGNvbWVSZXNwb25zZRJBCghBZGRTa2lsbBIZLmNvZmlvLnYxLkFkZFNraWxsUmVxdWVzdBoaLmNvZmlvLnYxLkFkZFNraWxsUmVzcG9uc2USRwoKRmluZFNraWxscxIbLmNvZmlvLnYxLkZpbmRTa2lsbHNSZXF1ZXN0GhwuY29maW8udjEuRmluZFNraWxsc1Jlc3BvbnNlEkoKC1JlbmRlclNraWxsEhwuY29maW8udjEuUmVuZGVyU2tpbGxSZXF1ZXN0Gh0uY29maW8udjEuUmVuZGVyU2tpbGxSZXNwb25zZRJTCg5SZWNvcmRTa2lsbFVzZRIfLmNvZmlvLnYxLlJlY29yZFNraWxsVXNlUmVxdWVzdBogLmNvZmlvLnYxLlJlY29yZFNraWxsVXNlUmVzcG9uc2USPgoHUmVmbGVjdBIYLmNvZmlvLnYxLlJlZmxlY3RSZXF1ZXN0GhkuY29maW8udjEuUmVmbGVjdFJlc3BvbnNlElMKDkZpbmRTdHJhdGVnaWVzEh8uY29maW8udjEuRmluZFN0cmF0ZWdpZXNSZXF1ZXN0GiAuY29maW8udjEuRmluZFN0cmF0ZWdpZXNSZXNwb25zZRI+CgdBZGRHb2FsEhguY29maW8udjEuQWRkR29hbFJlcXVlc3QaGS5jb2Zpby52MS5BZGRHb2FsUmVzcG9uc2USRwoKVXBkYXRlR29hbBIbLmNvZmlvLnYxLlVwZGF0ZUdvYWxSZXF1ZXN0GhwuY29maW8udjEuVXBkYXRlR29hbFJlc3BvbnNlEkQKCUxpc3RHb2FscxIaLmNvZmlvLnYxLkxpc3RHb2Fsc1JlcXVlc3QaGy5jb2Zpby52MS5MaXN0R29hbHNSZXNwb25zZRJKCgtHZXRHb2FsVHJlZRIcLmNvZmlvLnYxLkdldEdvYWxUcmVlUmVxdWVzdBodLmNvZmlvLnYxLkdldEdvYWxUcmVlUmVzcG9uc2USUwoOUmVjb3JkRGVjaXNpb24SHy5jb2Zpby52MS5SZWNvcmREZWNpc2lvblJlcXVlc3QaIC5jb2Zpby52MS5SZWNvcmREZWNpc2lvblJlc3BvbnNlEkoKC0dldERlY2lzaW9uEhwuY29maW8udjEuR2V0RGVjaXNpb25SZXF1ZXN0Gh0uY29maW8udjEuR2V0RGVjaXNpb25SZXNwb25zZRJcChFMaXN0RGVjaXNpb25DaGFpbhIiLmNvZmlvLnYxLkxpc3REZWNpc2lvbkNoYWluUmVxdWVzdBojLmNvZmlvLnYxLkxpc3REZWNpc2lvbkNoYWluUmVzcG9uc2USUwoOVXBkYXRlRGVjaXNpb24SHy5jb2Zpby52MS5VcGRhdGVEZWNpc2lvblJlcXVlc3QaIC5jb2Zpby52MS5VcGRhdGVEZWNpc2lvblJlc3BvbnNlYgZwcm90bzM", [file_cofio_v1_conversations, file_cofio_v1_experience, file_cofio_v1_knowledge, file_cofio_v1_plans, file_cofio_v1_slots, file_cofio_v1_transfer, file_cofio_v1_types, file_google_protobuf_field_mask, file_google_protobuf_timestamp]);
+  fileDesc("ChVjb2Zpby92MS9tZW1vcnkucHJvdG8SCGNvZmlvLnYxIm8KEEFkZE1lbW9yeVJlcXVlc3QSIAoGY2FsbGVyGAEgASgLMhAuY29maW8udjEuQ2FsbGVyEhIKCnJlcXVlc3RfaWQYAiABKAkSJQoGbWVtb3J5GAMgASgLMhUuY29maW8udjEuTWVtb3J5SW5wdXQiMwoRQWRkTWVtb3J5UmVzcG9uc2USHgoFc2F2ZWQYASABKAsyDy5jb2Zpby52MS5TYXZlZCJzChJBZGRNZW1vcmllc1JlcXVlc3QSIAoGY2FsbGVyGAEgASgLMhAuY29maW8udjEuQ2FsbGVyEhIKCnJlcXVlc3RfaWQYAiABKAkSJwoIbWVtb3JpZXMYAyADKAsyFS5jb2Zpby52MS5NZW1vcnlJbnB1dCI1ChNBZGRNZW1vcmllc1Jlc3BvbnNlEh4KBXNhdmVkGAEgAygLMg8uY29maW8udjEuU2F2ZWQi4wEKE1VwZGF0ZU1lbW9yeVJlcXVlc3QSIAoGY2FsbGVyGAEgASgLMhAuY29maW8udjEuQ2FsbGVyEhIKCnJlcXVlc3RfaWQYAiABKAkSCgoCaWQYAyABKAkSJQoGbWVtb3J5GAQgASgLMhUuY29maW8udjEuTWVtb3J5SW5wdXQSLwoLdXBkYXRlX21hc2sYBSABKAsyGi5nb29nbGUucHJvdG9idWYuRmllbGRNYXNrEh0KEGV4cGVjdGVkX3ZlcnNpb24YBiABKAVIAIgBAUITChFfZXhwZWN0ZWRfdmVyc2lvbiI4ChRVcGRhdGVNZW1vcnlSZXNwb25zZRIgCgZtZW1vcnkYASABKAsyEC5jb2Zpby52MS5NZW1vcnkifAoWU2V0TWVtb3J5U3RhdHVzUmVxdWVzdBIgCgZjYWxsZXIYASABKAsyEC5jb2Zpby52MS5DYWxsZXISEgoKcmVxdWVzdF9pZBgCIAEoCRIKCgJpZBgDIAEoCRIgCgZzdGF0dXMYBCABKA4yEC5jb2Zpby52MS5TdGF0dXMiOwoXU2V0TWVtb3J5U3RhdHVzUmVzcG9uc2USIAoGbWVtb3J5GAEgASgLMhAuY29maW8udjEuTWVtb3J5ImAKFlJlc29sdmVDb25mbGljdFJlcXVlc3QSIAoGY2FsbGVyGAEgASgLMhAuY29maW8udjEuQ2FsbGVyEhIKCnJlcXVlc3RfaWQYAiABKAkSEAoIa2VlcF9pZHMYAyADKAkiXQoXUmVzb2x2ZUNvbmZsaWN0UmVzcG9uc2USHgoEa2VwdBgBIAMoCzIQLmNvZmlvLnYxLk1lbW9yeRIiCghyZXBsYWNlZBgCIAMoCzIQLmNvZmlvLnYxLk1lbW9yeSKYAQoNRm9yZ2V0UmVxdWVzdBIgCgZjYWxsZXIYASABKAsyEC5jb2Zpby52MS5DYWxsZXISEgoKcmVxdWVzdF9pZBgCIAEoCRIMCgJpZBgDIAEoCUgAEhQKCnNlc3Npb25faWQYBCABKAlIABINCgNhbGwYBSABKAhIABIUCgx3aXRoX3NvdXJjZXMYBiABKAhCCAoGdGFyZ2V0IjQKDkZvcmdldFJlc3BvbnNlEiIKB3JlY2VpcHQYASABKAsyES5jb2Zpby52MS5SZWNlaXB0Mq4jCg1NZW1vcnlTZXJ2aWNlEkQKCUFkZE1lbW9yeRIaLmNvZmlvLnYxLkFkZE1lbW9yeVJlcXVlc3QaGy5jb2Zpby52MS5BZGRNZW1vcnlSZXNwb25zZRJKCgtBZGRNZW1vcmllcxIcLmNvZmlvLnYxLkFkZE1lbW9yaWVzUmVxdWVzdBodLmNvZmlvLnYxLkFkZE1lbW9yaWVzUmVzcG9uc2USTQoMVXBkYXRlTWVtb3J5Eh0uY29maW8udjEuVXBkYXRlTWVtb3J5UmVxdWVzdBoeLmNvZmlvLnYxLlVwZGF0ZU1lbW9yeVJlc3BvbnNlElYKD1NldE1lbW9yeVN0YXR1cxIgLmNvZmlvLnYxLlNldE1lbW9yeVN0YXR1c1JlcXVlc3QaIS5jb2Zpby52MS5TZXRNZW1vcnlTdGF0dXNSZXNwb25zZRJWCg9SZXNvbHZlQ29uZmxpY3QSIC5jb2Zpby52MS5SZXNvbHZlQ29uZmxpY3RSZXF1ZXN0GiEuY29maW8udjEuUmVzb2x2ZUNvbmZsaWN0UmVzcG9uc2USOwoGRm9yZ2V0EhcuY29maW8udjEuRm9yZ2V0UmVxdWVzdBoYLmNvZmlvLnYxLkZvcmdldFJlc3BvbnNlEkQKCUdldE1lbW9yeRIaLmNvZmlvLnYxLkdldE1lbW9yeVJlcXVlc3QaGy5jb2Zpby52MS5HZXRNZW1vcnlSZXNwb25zZRJNCgxMaXN0VmVyc2lvbnMSHS5jb2Zpby52MS5MaXN0VmVyc2lvbnNSZXF1ZXN0Gh4uY29maW8udjEuTGlzdFZlcnNpb25zUmVzcG9uc2USTQoMTGlzdE1lbW9yaWVzEh0uY29maW8udjEuTGlzdE1lbW9yaWVzUmVxdWVzdBoeLmNvZmlvLnYxLkxpc3RNZW1vcmllc1Jlc3BvbnNlElMKDkV4cG9ydE1lbW9yaWVzEh8uY29maW8udjEuRXhwb3J0TWVtb3JpZXNSZXF1ZXN0GiAuY29maW8udjEuRXhwb3J0TWVtb3JpZXNSZXNwb25zZRJJCgpFeHBvcnRGaWxlEhsuY29maW8udjEuRXhwb3J0RmlsZVJlcXVlc3QaHC5jb2Zpby52MS5FeHBvcnRGaWxlUmVzcG9uc2UwARJLCgpJbXBvcnRGaWxlEhsuY29maW8udjEuSW1wb3J0RmlsZVJlcXVlc3QaHC5jb2Zpby52MS5JbXBvcnRGaWxlUmVzcG9uc2UoATABEk0KDExpc3RTZXNzaW9ucxIdLmNvZmlvLnYxLkxpc3RTZXNzaW9uc1JlcXVlc3QaHi5jb2Zpby52MS5MaXN0U2Vzc2lvbnNSZXNwb25zZRJBCghHZXRTdGF0cxIZLmNvZmlvLnYxLkdldFN0YXRzUmVxdWVzdBoaLmNvZmlvLnYxLkdldFN0YXRzUmVzcG9uc2USTwoMU3RyZWFtRXZlbnRzEh0uY29maW8udjEuU3RyZWFtRXZlbnRzUmVxdWVzdBoeLmNvZmlvLnYxLlN0cmVhbUV2ZW50c1Jlc3BvbnNlMAESUwoOU2V0UHJvZmlsZVNsb3QSHy5jb2Zpby52MS5TZXRQcm9maWxlU2xvdFJlcXVlc3QaIC5jb2Zpby52MS5TZXRQcm9maWxlU2xvdFJlc3BvbnNlEkcKCkdldFByb2ZpbGUSGy5jb2Zpby52MS5HZXRQcm9maWxlUmVxdWVzdBocLmNvZmlvLnYxLkdldFByb2ZpbGVSZXNwb25zZRJcChFMaXN0UHJvZmlsZVZhbHVlcxIiLmNvZmlvLnYxLkxpc3RQcm9maWxlVmFsdWVzUmVxdWVzdBojLmNvZmlvLnYxLkxpc3RQcm9maWxlVmFsdWVzUmVzcG9uc2USXAoRUmVtb3ZlUHJvZmlsZVNsb3QSIi5jb2Zpby52MS5SZW1vdmVQcm9maWxlU2xvdFJlcXVlc3QaIy5jb2Zpby52MS5SZW1vdmVQcm9maWxlU2xvdFJlc3BvbnNlElMKDlNldFdvcmtpbmdTbG90Eh8uY29maW8udjEuU2V0V29ya2luZ1Nsb3RSZXF1ZXN0GiAuY29maW8udjEuU2V0V29ya2luZ1Nsb3RSZXNwb25zZRJWCg9HZXRXb3JraW5nU2xvdHMSIC5jb2Zpby52MS5HZXRXb3JraW5nU2xvdHNSZXF1ZXN0GiEuY29maW8udjEuR2V0V29ya2luZ1Nsb3RzUmVzcG9uc2USXAoRUmVtb3ZlV29ya2luZ1Nsb3QSIi5jb2Zpby52MS5SZW1vdmVXb3JraW5nU2xvdFJlcXVlc3QaIy5jb2Zpby52MS5SZW1vdmVXb3JraW5nU2xvdFJlc3BvbnNlEl8KElByb21vdGVXb3JraW5nU2xvdBIjLmNvZmlvLnYxLlByb21vdGVXb3JraW5nU2xvdFJlcXVlc3QaJC5jb2Zpby52MS5Qcm9tb3RlV29ya2luZ1Nsb3RSZXNwb25zZRJHCgpFbmRTZXNzaW9uEhsuY29maW8udjEuRW5kU2Vzc2lvblJlcXVlc3QaHC5jb2Zpby52MS5FbmRTZXNzaW9uUmVzcG9uc2USSgoLU2F2ZUNvbmNlcHQSHC5jb2Zpby52MS5TYXZlQ29uY2VwdFJlcXVlc3QaHS5jb2Zpby52MS5TYXZlQ29uY2VwdFJlc3BvbnNlEk0KDExvYWRDb25jZXB0cxIdLmNvZmlvLnYxLkxvYWRDb25jZXB0c1JlcXVlc3QaHi5jb2Zpby52MS5Mb2FkQ29uY2VwdHNSZXNwb25zZRJNCgxMaXN0Q29uY2VwdHMSHS5jb2Zpby52MS5MaXN0Q29uY2VwdHNSZXF1ZXN0Gh4uY29maW8udjEuTGlzdENvbmNlcHRzUmVzcG9uc2USTQoMRmluZENvbmNlcHRzEh0uY29maW8udjEuRmluZENvbmNlcHRzUmVxdWVzdBoeLmNvZmlvLnYxLkZpbmRDb25jZXB0c1Jlc3BvbnNlElAKDURlZmluZUNvbmNlcHQSHi5jb2Zpby52MS5EZWZpbmVDb25jZXB0UmVxdWVzdBofLmNvZmlvLnYxLkRlZmluZUNvbmNlcHRSZXNwb25zZRJQCg1EZWZpbmVTdWJqZWN0Eh4uY29maW8udjEuRGVmaW5lU3ViamVjdFJlcXVlc3QaHy5jb2Zpby52MS5EZWZpbmVTdWJqZWN0UmVzcG9uc2USTQoMQWRkS25vd2xlZGdlEh0uY29maW8udjEuQWRkS25vd2xlZGdlUmVxdWVzdBoeLmNvZmlvLnYxLkFkZEtub3dsZWRnZVJlc3BvbnNlEkcKCkluZ2VzdFRleHQSGy5jb2Zpby52MS5Jbmdlc3RUZXh0UmVxdWVzdBocLmNvZmlvLnYxLkluZ2VzdFRleHRSZXNwb25zZRJNCgxGb3JnZXRTb3VyY2USHS5jb2Zpby52MS5Gb3JnZXRTb3VyY2VSZXF1ZXN0Gh4uY29maW8udjEuRm9yZ2V0U291cmNlUmVzcG9uc2USSgoLQWRkTWVzc2FnZXMSHC5jb2Zpby52MS5BZGRNZXNzYWdlc1JlcXVlc3QaHS5jb2Zpby52MS5BZGRNZXNzYWdlc1Jlc3BvbnNlElYKD0dldENvbnZlcnNhdGlvbhIgLmNvZmlvLnYxLkdldENvbnZlcnNhdGlvblJlcXVlc3QaIS5jb2Zpby52MS5HZXRDb252ZXJzYXRpb25SZXNwb25zZRI+CgdIYW5kT2ZmEhguY29maW8udjEuSGFuZE9mZlJlcXVlc3QaGS5jb2Zpby52MS5IYW5kT2ZmUmVzcG9uc2USOAoFTGVhcm4SFi5jb2Zpby52MS5MZWFyblJlcXVlc3QaFy5jb2Zpby52MS5MZWFyblJlc3BvbnNlEkcKClJlY29yZFR1cm4SGy5jb2Zpby52MS5SZWNvcmRUdXJuUmVxdWVzdBocLmNvZmlvLnYxLlJlY29yZFR1cm5SZXNwb25zZRJQCg1SZWNvcmRFcGlzb2RlEh4uY29maW8udjEuUmVjb3JkRXBpc29kZVJlcXVlc3QaHy5jb2Zpby52MS5SZWNvcmRFcGlzb2RlUmVzcG9uc2USTQoMTGlzdEVwaXNvZGVzEh0uY29maW8udjEuTGlzdEVwaXNvZGVzUmVxdWVzdBoeLmNvZmlvLnYxLkxpc3RFcGlzb2Rlc1Jlc3BvbnNlEk0KDEFkZFByb2NlZHVyZRIdLmNvZmlvLnYxLkFkZFByb2NlZHVyZVJlcXVlc3QaHi5jb2Zpby52MS5BZGRQcm9jZWR1cmVSZXNwb25zZRJTCg5GaW5kUHJvY2VkdXJlcxIfLmNvZmlvLnYxLkZpbmRQcm9jZWR1cmVzUmVxdWVzdBogLmNvZmlvLnYxLkZpbmRQcm9jZWR1cmVzUmVzcG9uc2USawoWUmVjb3JkUHJvY2VkdXJlT3V0Y29tZRInLmNvZmlvLnYxLlJlY29yZFByb2NlZHVyZU91dGNvbWVSZXF1ZXN0GiguY29maW8udjEuUmVjb3JkUHJvY2VkdXJlT3V0Y29tZVJlc3BvbnNlEkEKCEFkZFNraWxsEhkuY29maW8udjEuQWRkU2tpbGxSZXF1ZXN0GhouY29maW8udjEuQWRkU2tpbGxSZXNwb25zZRJHCgpGaW5kU2tpbGxzEhsuY29maW8udjEuRmluZFNraWxsc1JlcXVlc3QaHC5jb2Zpby52MS5GaW5kU2tpbGxzUmVzcG9uc2USSgoLUmVuZGVyU2tpbGwSHC5jb2Zpby52MS5SZW5kZXJTa2lsbFJlcXVlc3QaHS5jb2Zpby52MS5SZW5kZXJTa2lsbFJlc3BvbnNlElMKDlJlY29yZFNraWxsVXNlEh8uY29maW8udjEuUmVjb3JkU2tpbGxVc2VSZXF1ZXN0GiAuY29maW8udjEuUmVjb3JkU2tpbGxVc2VSZXNwb25zZRI+CgdSZWZsZWN0EhguY29maW8udjEuUmVmbGVjdFJlcXVlc3QaGS5jb2Zpby52MS5SZWZsZWN0UmVzcG9uc2USUwoORmluZFN0cmF0ZWdpZXMSHy5jb2Zpby52MS5GaW5kU3RyYXRlZ2llc1JlcXVlc3QaIC5jb2Zpby52MS5GaW5kU3RyYXRlZ2llc1Jlc3BvbnNlEj4KB0FkZEdvYWwSGC5jb2Zpby52MS5BZGRHb2FsUmVxdWVzdBoZLmNvZmlvLnYxLkFkZEdvYWxSZXNwb25zZRJHCgpVcGRhdGVHb2FsEhsuY29maW8udjEuVXBkYXRlR29hbFJlcXVlc3QaHC5jb2Zpby52MS5VcGRhdGVHb2FsUmVzcG9uc2USRAoJTGlzdEdvYWxzEhouY29maW8udjEuTGlzdEdvYWxzUmVxdWVzdBobLmNvZmlvLnYxLkxpc3RHb2Fsc1Jlc3BvbnNlEkoKC0dldEdvYWxUcmVlEhwuY29maW8udjEuR2V0R29hbFRyZWVSZXF1ZXN0Gh0uY29maW8udjEuR2V0R29hbFRyZWVSZXNwb25zZRJTCg5SZWNvcmREZWNpc2lvbhIfLmNvZmlvLnYxLlJlY29yZERlY2lzaW9uUmVxdWVzdBogLmNvZmlvLnYxLlJlY29yZERlY2lzaW9uUmVzcG9uc2USSgoLR2V0RGVjaXNpb24SHC5jb2Zpby52MS5HZXREZWNpc2lvblJlcXVlc3QaHS5jb2Zpby52MS5HZXREZWNpc2lvblJlc3BvbnNlElwKEUxpc3REZWNpc2lvbkNoYWluEiIuY29maW8udjEuTGlzdERlY2lzaW9uQ2hhaW5SZXF1ZXN0GiMuY29maW8udjEuTGlzdERlY2lzaW9uQ2hhaW5SZXNwb25zZRJTCg5VcGRhdGVEZWNpc2lvbhIfLmNvZmlvLnYxLlVwZGF0ZURlY2lzaW9uUmVxdWVzdBogLmNvZmlvLnYxLlVwZGF0ZURlY2lzaW9uUmVzcG9uc2ViBnByb3RvMw", [file_cofio_v1_browsing, file_cofio_v1_conversations, file_cofio_v1_events, file_cofio_v1_experience, file_cofio_v1_knowledge, file_cofio_v1_plans, file_cofio_v1_slots, file_cofio_v1_transfer, file_cofio_v1_types, file_google_protobuf_field_mask]);
 
 /**
  * The request of AddMemory.
@@ -218,11 +222,11 @@ export const UpdateMemoryResponseSchema: GenMessage<UpdateMemoryResponse> = /*@_
   messageDesc(file_cofio_v1_memory, 5);
 
 /**
- * The request of SetStatus.
+ * The request of SetMemoryStatus.
  *
- * @generated from message cofio.v1.SetStatusRequest
+ * @generated from message cofio.v1.SetMemoryStatusRequest
  */
-export type SetStatusRequest = Message<"cofio.v1.SetStatusRequest"> & {
+export type SetMemoryStatusRequest = Message<"cofio.v1.SetMemoryStatusRequest"> & {
   /**
    * Who is calling.
    *
@@ -253,18 +257,18 @@ export type SetStatusRequest = Message<"cofio.v1.SetStatusRequest"> & {
 };
 
 /**
- * Describes the message cofio.v1.SetStatusRequest.
- * Use `create(SetStatusRequestSchema)` to create a new message.
+ * Describes the message cofio.v1.SetMemoryStatusRequest.
+ * Use `create(SetMemoryStatusRequestSchema)` to create a new message.
  */
-export const SetStatusRequestSchema: GenMessage<SetStatusRequest> = /*@__PURE__*/
+export const SetMemoryStatusRequestSchema: GenMessage<SetMemoryStatusRequest> = /*@__PURE__*/
   messageDesc(file_cofio_v1_memory, 6);
 
 /**
- * The response of SetStatus.
+ * The response of SetMemoryStatus.
  *
- * @generated from message cofio.v1.SetStatusResponse
+ * @generated from message cofio.v1.SetMemoryStatusResponse
  */
-export type SetStatusResponse = Message<"cofio.v1.SetStatusResponse"> & {
+export type SetMemoryStatusResponse = Message<"cofio.v1.SetMemoryStatusResponse"> & {
   /**
    * The new version.
    *
@@ -274,10 +278,10 @@ export type SetStatusResponse = Message<"cofio.v1.SetStatusResponse"> & {
 };
 
 /**
- * Describes the message cofio.v1.SetStatusResponse.
- * Use `create(SetStatusResponseSchema)` to create a new message.
+ * Describes the message cofio.v1.SetMemoryStatusResponse.
+ * Use `create(SetMemoryStatusResponseSchema)` to create a new message.
  */
-export const SetStatusResponseSchema: GenMessage<SetStatusResponse> = /*@__PURE__*/
+export const SetMemoryStatusResponseSchema: GenMessage<SetMemoryStatusResponse> = /*@__PURE__*/
   messageDesc(file_cofio_v1_memory, 7);
 
 /**
@@ -433,739 +437,6 @@ export const ForgetResponseSchema: GenMessage<ForgetResponse> = /*@__PURE__*/
   messageDesc(file_cofio_v1_memory, 11);
 
 /**
- * The request of GetMemory.
- *
- * @generated from message cofio.v1.GetMemoryRequest
- */
-export type GetMemoryRequest = Message<"cofio.v1.GetMemoryRequest"> & {
-  /**
-   * Who is calling.
-   *
-   * @generated from field: cofio.v1.Caller caller = 1;
-   */
-  caller?: Caller | undefined;
-
-  /**
-   * The memory.
-   *
-   * @generated from field: string id = 2;
-   */
-  id: string;
-
-  /**
-   * Take id as the start of an id. It is INVALID_ARGUMENT if several begin so.
-   *
-   * @generated from field: bool by_prefix = 3;
-   */
-  byPrefix: boolean;
-};
-
-/**
- * Describes the message cofio.v1.GetMemoryRequest.
- * Use `create(GetMemoryRequestSchema)` to create a new message.
- */
-export const GetMemoryRequestSchema: GenMessage<GetMemoryRequest> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_memory, 12);
-
-/**
- * The response of GetMemory.
- *
- * @generated from message cofio.v1.GetMemoryResponse
- */
-export type GetMemoryResponse = Message<"cofio.v1.GetMemoryResponse"> & {
-  /**
-   * The current version.
-   *
-   * @generated from field: cofio.v1.Memory memory = 1;
-   */
-  memory?: Memory | undefined;
-};
-
-/**
- * Describes the message cofio.v1.GetMemoryResponse.
- * Use `create(GetMemoryResponseSchema)` to create a new message.
- */
-export const GetMemoryResponseSchema: GenMessage<GetMemoryResponse> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_memory, 13);
-
-/**
- * The request of ListVersions.
- *
- * @generated from message cofio.v1.ListVersionsRequest
- */
-export type ListVersionsRequest = Message<"cofio.v1.ListVersionsRequest"> & {
-  /**
-   * Who is calling.
-   *
-   * @generated from field: cofio.v1.Caller caller = 1;
-   */
-  caller?: Caller | undefined;
-
-  /**
-   * The memory.
-   *
-   * @generated from field: string id = 2;
-   */
-  id: string;
-
-  /**
-   * The most to return: 200 by default, 1,000 at most. A page of long texts is shorter.
-   *
-   * @generated from field: int32 page_size = 3;
-   */
-  pageSize: number;
-
-  /**
-   * From the page before.
-   *
-   * @generated from field: string page_token = 4;
-   */
-  pageToken: string;
-};
-
-/**
- * Describes the message cofio.v1.ListVersionsRequest.
- * Use `create(ListVersionsRequestSchema)` to create a new message.
- */
-export const ListVersionsRequestSchema: GenMessage<ListVersionsRequest> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_memory, 14);
-
-/**
- * The response of ListVersions.
- *
- * @generated from message cofio.v1.ListVersionsResponse
- */
-export type ListVersionsResponse = Message<"cofio.v1.ListVersionsResponse"> & {
-  /**
-   * A page of versions.
-   *
-   * @generated from field: repeated cofio.v1.Memory versions = 1;
-   */
-  versions: Memory[];
-
-  /**
-   * Empty on the last page.
-   *
-   * @generated from field: string next_page_token = 2;
-   */
-  nextPageToken: string;
-};
-
-/**
- * Describes the message cofio.v1.ListVersionsResponse.
- * Use `create(ListVersionsResponseSchema)` to create a new message.
- */
-export const ListVersionsResponseSchema: GenMessage<ListVersionsResponse> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_memory, 15);
-
-/**
- * The request of ListMemories.
- *
- * @generated from message cofio.v1.ListMemoriesRequest
- */
-export type ListMemoriesRequest = Message<"cofio.v1.ListMemoriesRequest"> & {
-  /**
-   * Who is calling.
-   *
-   * @generated from field: cofio.v1.Caller caller = 1;
-   */
-  caller?: Caller | undefined;
-
-  /**
-   * Which memories.
-   *
-   * @generated from field: cofio.v1.Filter filter = 2;
-   */
-  filter?: Filter | undefined;
-
-  /**
-   * The most to return: 200 by default, 1,000 at most. A page of long texts is shorter.
-   *
-   * @generated from field: int32 page_size = 3;
-   */
-  pageSize: number;
-
-  /**
-   * From the page before.
-   *
-   * @generated from field: string page_token = 4;
-   */
-  pageToken: string;
-
-  /**
-   * What comes first.
-   *
-   * @generated from field: cofio.v1.Order order = 5;
-   */
-  order: Order;
-};
-
-/**
- * Describes the message cofio.v1.ListMemoriesRequest.
- * Use `create(ListMemoriesRequestSchema)` to create a new message.
- */
-export const ListMemoriesRequestSchema: GenMessage<ListMemoriesRequest> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_memory, 16);
-
-/**
- * The response of ListMemories.
- *
- * @generated from message cofio.v1.ListMemoriesResponse
- */
-export type ListMemoriesResponse = Message<"cofio.v1.ListMemoriesResponse"> & {
-  /**
-   * A page of memories.
-   *
-   * @generated from field: repeated cofio.v1.Memory memories = 1;
-   */
-  memories: Memory[];
-
-  /**
-   * Empty on the last page.
-   *
-   * @generated from field: string next_page_token = 2;
-   */
-  nextPageToken: string;
-};
-
-/**
- * Describes the message cofio.v1.ListMemoriesResponse.
- * Use `create(ListMemoriesResponseSchema)` to create a new message.
- */
-export const ListMemoriesResponseSchema: GenMessage<ListMemoriesResponse> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_memory, 17);
-
-/**
- * A memory with all that is kept about it.
- *
- * @generated from message cofio.v1.Record
- */
-export type Record = Message<"cofio.v1.Record"> & {
-  /**
-   * The current version.
-   *
-   * @generated from field: cofio.v1.Memory memory = 1;
-   */
-  memory?: Memory | undefined;
-
-  /**
-   * The earlier versions, oldest first.
-   *
-   * @generated from field: repeated cofio.v1.Memory history = 2;
-   */
-  history: Memory[];
-};
-
-/**
- * Describes the message cofio.v1.Record.
- * Use `create(RecordSchema)` to create a new message.
- */
-export const RecordSchema: GenMessage<Record> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_memory, 18);
-
-/**
- * The request of ExportMemories.
- *
- * @generated from message cofio.v1.ExportMemoriesRequest
- */
-export type ExportMemoriesRequest = Message<"cofio.v1.ExportMemoriesRequest"> & {
-  /**
-   * Who is calling.
-   *
-   * @generated from field: cofio.v1.Caller caller = 1;
-   */
-  caller?: Caller | undefined;
-
-  /**
-   * Export this namespace instead of the user's memories.
-   *
-   * @generated from field: optional string namespace = 2;
-   */
-  namespace?: string | undefined;
-
-  /**
-   * The most to return: 200 by default, 1,000 at most. A page of long texts is shorter.
-   *
-   * @generated from field: int32 page_size = 3;
-   */
-  pageSize: number;
-
-  /**
-   * From the page before.
-   *
-   * @generated from field: string page_token = 4;
-   */
-  pageToken: string;
-};
-
-/**
- * Describes the message cofio.v1.ExportMemoriesRequest.
- * Use `create(ExportMemoriesRequestSchema)` to create a new message.
- */
-export const ExportMemoriesRequestSchema: GenMessage<ExportMemoriesRequest> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_memory, 19);
-
-/**
- * The response of ExportMemories.
- *
- * @generated from message cofio.v1.ExportMemoriesResponse
- */
-export type ExportMemoriesResponse = Message<"cofio.v1.ExportMemoriesResponse"> & {
-  /**
-   * A page of records.
-   *
-   * @generated from field: repeated cofio.v1.Record records = 1;
-   */
-  records: Record[];
-
-  /**
-   * Empty on the last page.
-   *
-   * @generated from field: string next_page_token = 2;
-   */
-  nextPageToken: string;
-};
-
-/**
- * Describes the message cofio.v1.ExportMemoriesResponse.
- * Use `create(ExportMemoriesResponseSchema)` to create a new message.
- */
-export const ExportMemoriesResponseSchema: GenMessage<ExportMemoriesResponse> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_memory, 20);
-
-/**
- * A conversation, as its memories show it.
- *
- * @generated from message cofio.v1.Session
- */
-export type Session = Message<"cofio.v1.Session"> & {
-  /**
-   * Its id.
-   *
-   * @generated from field: string session_id = 1;
-   */
-  sessionId: string;
-
-  /**
-   * How many memories it wrote, messages among them.
-   *
-   * @generated from field: int64 memories = 2;
-   */
-  memories: bigint;
-
-  /**
-   * How many of them are messages.
-   *
-   * @generated from field: int64 messages = 3;
-   */
-  messages: bigint;
-
-  /**
-   * The earliest occurred_at.
-   *
-   * @generated from field: google.protobuf.Timestamp first_at = 4;
-   */
-  firstAt?: Timestamp | undefined;
-
-  /**
-   * The latest occurred_at.
-   *
-   * @generated from field: google.protobuf.Timestamp last_at = 5;
-   */
-  lastAt?: Timestamp | undefined;
-};
-
-/**
- * Describes the message cofio.v1.Session.
- * Use `create(SessionSchema)` to create a new message.
- */
-export const SessionSchema: GenMessage<Session> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_memory, 21);
-
-/**
- * The request of ListSessions.
- *
- * @generated from message cofio.v1.ListSessionsRequest
- */
-export type ListSessionsRequest = Message<"cofio.v1.ListSessionsRequest"> & {
-  /**
-   * Who is calling.
-   *
-   * @generated from field: cofio.v1.Caller caller = 1;
-   */
-  caller?: Caller | undefined;
-
-  /**
-   * The most to return: 200 by default, 1,000 at most.
-   *
-   * @generated from field: int32 page_size = 2;
-   */
-  pageSize: number;
-
-  /**
-   * From the page before.
-   *
-   * @generated from field: string page_token = 3;
-   */
-  pageToken: string;
-};
-
-/**
- * Describes the message cofio.v1.ListSessionsRequest.
- * Use `create(ListSessionsRequestSchema)` to create a new message.
- */
-export const ListSessionsRequestSchema: GenMessage<ListSessionsRequest> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_memory, 22);
-
-/**
- * The response of ListSessions.
- *
- * @generated from message cofio.v1.ListSessionsResponse
- */
-export type ListSessionsResponse = Message<"cofio.v1.ListSessionsResponse"> & {
-  /**
-   * A page of sessions.
-   *
-   * @generated from field: repeated cofio.v1.Session sessions = 1;
-   */
-  sessions: Session[];
-
-  /**
-   * Empty on the last page.
-   *
-   * @generated from field: string next_page_token = 2;
-   */
-  nextPageToken: string;
-};
-
-/**
- * Describes the message cofio.v1.ListSessionsResponse.
- * Use `create(ListSessionsResponseSchema)` to create a new message.
- */
-export const ListSessionsResponseSchema: GenMessage<ListSessionsResponse> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_memory, 23);
-
-/**
- * The request of GetStats.
- *
- * @generated from message cofio.v1.GetStatsRequest
- */
-export type GetStatsRequest = Message<"cofio.v1.GetStatsRequest"> & {
-  /**
-   * Who is calling.
-   *
-   * @generated from field: cofio.v1.Caller caller = 1;
-   */
-  caller?: Caller | undefined;
-
-  /**
-   * Which memories. Here, one that names no statuses or tiers means all of them.
-   *
-   * @generated from field: cofio.v1.Filter filter = 2;
-   */
-  filter?: Filter | undefined;
-};
-
-/**
- * Describes the message cofio.v1.GetStatsRequest.
- * Use `create(GetStatsRequestSchema)` to create a new message.
- */
-export const GetStatsRequestSchema: GenMessage<GetStatsRequest> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_memory, 24);
-
-/**
- * The response of GetStats. A count of zero is left out.
- *
- * @generated from message cofio.v1.GetStatsResponse
- */
-export type GetStatsResponse = Message<"cofio.v1.GetStatsResponse"> & {
-  /**
-   * All memories, in any status. Entities and relations are counted apart.
-   *
-   * @generated from field: int64 total = 1;
-   */
-  total: bigint;
-
-  /**
-   * By kind.
-   *
-   * @generated from field: map<string, int64> by_kind = 2;
-   */
-  byKind: { [key: string]: bigint };
-
-  /**
-   * By status, named as in "active".
-   *
-   * @generated from field: map<string, int64> by_status = 3;
-   */
-  byStatus: { [key: string]: bigint };
-
-  /**
-   * By tier, named as in "hot".
-   *
-   * @generated from field: map<string, int64> by_tier = 4;
-   */
-  byTier: { [key: string]: bigint };
-
-  /**
-   * The entities of the graph.
-   *
-   * @generated from field: int64 entities = 5;
-   */
-  entities: bigint;
-
-  /**
-   * Its relations, past ones too.
-   *
-   * @generated from field: int64 relations = 6;
-   */
-  relations: bigint;
-
-  /**
-   * By project, without those that have none.
-   *
-   * @generated from field: map<string, int64> by_project = 7;
-   */
-  byProject: { [key: string]: bigint };
-
-  /**
-   * By the month of occurred_at in the caller's time zone, named as in "2026-03".
-   *
-   * @generated from field: map<string, int64> by_month = 8;
-   */
-  byMonth: { [key: string]: bigint };
-};
-
-/**
- * Describes the message cofio.v1.GetStatsResponse.
- * Use `create(GetStatsResponseSchema)` to create a new message.
- */
-export const GetStatsResponseSchema: GenMessage<GetStatsResponse> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_memory, 25);
-
-/**
- * One thing that happened to one memory.
- *
- * @generated from message cofio.v1.Event
- */
-export type Event = Message<"cofio.v1.Event"> & {
-  /**
-   * Grows with every event of the daemon. Resume after the last one seen.
-   *
-   * @generated from field: int64 revision = 1;
-   */
-  revision: bigint;
-
-  /**
-   * What happened.
-   *
-   * @generated from field: cofio.v1.EventType type = 2;
-   */
-  type: EventType;
-
-  /**
-   * To which memory.
-   *
-   * @generated from field: string memory_id = 3;
-   */
-  memoryId: string;
-
-  /**
-   * Its kind.
-   *
-   * @generated from field: string kind = 4;
-   */
-  kind: string;
-
-  /**
-   * When.
-   *
-   * @generated from field: google.protobuf.Timestamp at = 5;
-   */
-  at?: Timestamp | undefined;
-};
-
-/**
- * Describes the message cofio.v1.Event.
- * Use `create(EventSchema)` to create a new message.
- */
-export const EventSchema: GenMessage<Event> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_memory, 26);
-
-/**
- * The request of StreamEvents.
- *
- * @generated from message cofio.v1.StreamEventsRequest
- */
-export type StreamEventsRequest = Message<"cofio.v1.StreamEventsRequest"> & {
-  /**
-   * Who is calling.
-   *
-   * @generated from field: cofio.v1.Caller caller = 1;
-   */
-  caller?: Caller | undefined;
-
-  /**
-   * Start after this revision; 0 is the beginning. Absent: start from now.
-   *
-   * @generated from field: optional int64 after_revision = 2;
-   */
-  afterRevision?: bigint | undefined;
-
-  /**
-   * Whether to wait for more once it has caught up. Absent: true.
-   *
-   * @generated from field: optional bool follow = 3;
-   */
-  follow?: boolean | undefined;
-};
-
-/**
- * Describes the message cofio.v1.StreamEventsRequest.
- * Use `create(StreamEventsRequestSchema)` to create a new message.
- */
-export const StreamEventsRequestSchema: GenMessage<StreamEventsRequest> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_memory, 27);
-
-/**
- * One response of StreamEvents.
- *
- * @generated from message cofio.v1.StreamEventsResponse
- */
-export type StreamEventsResponse = Message<"cofio.v1.StreamEventsResponse"> & {
-  /**
-   * The next event.
-   *
-   * @generated from field: cofio.v1.Event event = 1;
-   */
-  event?: Event | undefined;
-};
-
-/**
- * Describes the message cofio.v1.StreamEventsResponse.
- * Use `create(StreamEventsResponseSchema)` to create a new message.
- */
-export const StreamEventsResponseSchema: GenMessage<StreamEventsResponse> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_memory, 28);
-
-/**
- * What comes first in a list.
- *
- * @generated from enum cofio.v1.Order
- */
-export enum Order {
-  /**
-   * ORDER_SAVED.
-   *
-   * @generated from enum value: ORDER_UNSPECIFIED = 0;
-   */
-  UNSPECIFIED = 0,
-
-  /**
-   * What was saved last.
-   *
-   * @generated from enum value: ORDER_SAVED = 1;
-   */
-  SAVED = 1,
-
-  /**
-   * What occurred last. A memory whose occurred_at changes between two pages moves.
-   *
-   * @generated from enum value: ORDER_OCCURRED = 2;
-   */
-  OCCURRED = 2,
-}
-
-/**
- * Describes the enum cofio.v1.Order.
- */
-export const OrderSchema: GenEnum<Order> = /*@__PURE__*/
-  enumDesc(file_cofio_v1_memory, 0);
-
-/**
- * What happened to a memory.
- *
- * @generated from enum cofio.v1.EventType
- */
-export enum EventType {
-  /**
-   * Not an event.
-   *
-   * @generated from enum value: EVENT_TYPE_UNSPECIFIED = 0;
-   */
-  UNSPECIFIED = 0,
-
-  /**
-   * It was saved for the first time.
-   *
-   * @generated from enum value: EVENT_TYPE_CREATED = 1;
-   */
-  CREATED = 1,
-
-  /**
-   * A field or its history changed.
-   *
-   * @generated from enum value: EVENT_TYPE_UPDATED = 2;
-   */
-  UPDATED = 2,
-
-  /**
-   * It was archived.
-   *
-   * @generated from enum value: EVENT_TYPE_ARCHIVED = 3;
-   */
-  ARCHIVED = 3,
-
-  /**
-   * It was invalidated.
-   *
-   * @generated from enum value: EVENT_TYPE_INVALIDATED = 4;
-   */
-  INVALIDATED = 4,
-
-  /**
-   * It became active again.
-   *
-   * @generated from enum value: EVENT_TYPE_RESTORED = 5;
-   */
-  RESTORED = 5,
-
-  /**
-   * It was erased.
-   *
-   * @generated from enum value: EVENT_TYPE_FORGOTTEN = 6;
-   */
-  FORGOTTEN = 6,
-
-  /**
-   * Another memory replaced it.
-   *
-   * @generated from enum value: EVENT_TYPE_SUPERSEDED = 7;
-   */
-  SUPERSEDED = 7,
-
-  /**
-   * It was flagged, since it may disagree with another.
-   *
-   * @generated from enum value: EVENT_TYPE_CONFLICTED = 8;
-   */
-  CONFLICTED = 8,
-
-  /**
-   * It has expired. Reads show that at once; this event comes within about a minute.
-   *
-   * @generated from enum value: EVENT_TYPE_EXPIRED = 9;
-   */
-  EXPIRED = 9,
-}
-
-/**
- * Describes the enum cofio.v1.EventType.
- */
-export const EventTypeSchema: GenEnum<EventType> = /*@__PURE__*/
-  enumDesc(file_cofio_v1_memory, 1);
-
-/**
  * Saves, reads, changes, retires and erases memories. Each kind's own operations follow those.
  *
  * @generated from service cofio.v1.MemoryService
@@ -1208,12 +479,12 @@ export const MemoryService: GenService<{
    * Archives, invalidates or restores a memory. Nothing is deleted. Restoring restarts its window and
    * lifts its confidence out of the archive tier.
    *
-   * @generated from rpc cofio.v1.MemoryService.SetStatus
+   * @generated from rpc cofio.v1.MemoryService.SetMemoryStatus
    */
-  setStatus: {
+  setMemoryStatus: {
     methodKind: "unary";
-    input: typeof SetStatusRequestSchema;
-    output: typeof SetStatusResponseSchema;
+    input: typeof SetMemoryStatusRequestSchema;
+    output: typeof SetMemoryStatusResponseSchema;
   },
   /**
    * Keeps the memories that are named, and supersedes those that they conflict with. Naming both of

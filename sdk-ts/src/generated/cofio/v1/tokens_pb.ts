@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file cofio/v1/tokens.proto.
  */
 export const file_cofio_v1_tokens: GenFile = /*@__PURE__*/
-  fileDesc("ChVjb2Zpby92MS90b2tlbnMucHJvdG8SCGNvZmlvLnYxIu4CCgVUb2tlbhIKCgJpZBgBIAEoCRIMCgRuYW1lGAIgASgJEiEKBHJvbGUYAyABKA4yEy5jb2Zpby52MS5Ub2tlblJvbGUSDQoFdXNlcnMYBCADKAkSEgoKbmFtZXNwYWNlcxgFIAMoCRIXCg9yZWFkX25hbWVzcGFjZXMYBiADKAkSEgoFYWdlbnQYByABKAlIAIgBARIUCgdmZWF0dXJlGAggASgJSAGIAQESFAoHcHJvZHVjdBgJIAEoCUgCiAEBEhkKDG9yZ2FuaXphdGlvbhgKIAEoCUgDiAEBEi4KCmNyZWF0ZWRfYXQYCyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi4KCnJldm9rZWRfYXQYDCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wQggKBl9hZ2VudEIKCghfZmVhdHVyZUIKCghfcHJvZHVjdEIPCg1fb3JnYW5pemF0aW9uIqMCChJDcmVhdGVUb2tlblJlcXVlc3QSEgoKcmVxdWVzdF9pZBgBIAEoCRIMCgRuYW1lGAIgASgJEiEKBHJvbGUYAyABKA4yEy5jb2Zpby52MS5Ub2tlblJvbGUSDQoFdXNlcnMYBCADKAkSEgoKbmFtZXNwYWNlcxgFIAMoCRIXCg9yZWFkX25hbWVzcGFjZXMYBiADKAkSEgoFYWdlbnQYByABKAlIAIgBARIUCgdmZWF0dXJlGAggASgJSAGIAQESFAoHcHJvZHVjdBgJIAEoCUgCiAEBEhkKDG9yZ2FuaXphdGlvbhgKIAEoCUgDiAEBQggKBl9hZ2VudEIKCghfZmVhdHVyZUIKCghfcHJvZHVjdEIPCg1fb3JnYW5pemF0aW9uIkUKE0NyZWF0ZVRva2VuUmVzcG9uc2USHgoFdG9rZW4YASABKAsyDy5jb2Zpby52MS5Ub2tlbhIOCgZzZWNyZXQYAiABKAkiOgoRTGlzdFRva2Vuc1JlcXVlc3QSEQoJcGFnZV9zaXplGAEgASgFEhIKCnBhZ2VfdG9rZW4YAiABKAkiTgoSTGlzdFRva2Vuc1Jlc3BvbnNlEh8KBnRva2VucxgBIAMoCzIPLmNvZmlvLnYxLlRva2VuEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSI2ChJSZXZva2VUb2tlblJlcXVlc3QSEgoKcmVxdWVzdF9pZBgBIAEoCRIMCgRuYW1lGAIgASgJIjUKE1Jldm9rZVRva2VuUmVzcG9uc2USHgoFdG9rZW4YASABKAsyDy5jb2Zpby52MS5Ub2tlbipoCglUb2tlblJvbGUSGgoWVE9LRU5fUk9MRV9VTlNQRUNJRklFRBAAEhMKD1RPS0VOX1JPTEVfUkVBRBABEhQKEFRPS0VOX1JPTEVfV1JJVEUQAhIUChBUT0tFTl9ST0xFX0FETUlOEANiBnByb3RvMw", [file_google_protobuf_timestamp]);
+  fileDesc("ChVjb2Zpby92MS90b2tlbnMucHJvdG8SCGNvZmlvLnYxIoUDCgVUb2tlbhIKCgJpZBgBIAEoCRIMCgRuYW1lGAIgASgJEiEKBHJvbGUYAyABKA4yEy5jb2Zpby52MS5Ub2tlblJvbGUSEAoIdXNlcl9pZHMYBCADKAkSEgoKbmFtZXNwYWNlcxgFIAMoCRIXCg9yZWFkX25hbWVzcGFjZXMYBiADKAkSEgoFYWdlbnQYByABKAlIAIgBARIUCgdmZWF0dXJlGAggASgJSAGIAQESFAoHcHJvZHVjdBgJIAEoCUgCiAEBEhkKDG9yZ2FuaXphdGlvbhgKIAEoCUgDiAEBEi4KCmNyZWF0ZWRfYXQYCyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEjMKCnJldm9rZWRfYXQYDCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wSASIAQFCCAoGX2FnZW50QgoKCF9mZWF0dXJlQgoKCF9wcm9kdWN0Qg8KDV9vcmdhbml6YXRpb25CDQoLX3Jldm9rZWRfYXQipgIKEkNyZWF0ZVRva2VuUmVxdWVzdBISCgpyZXF1ZXN0X2lkGAEgASgJEgwKBG5hbWUYAiABKAkSIQoEcm9sZRgDIAEoDjITLmNvZmlvLnYxLlRva2VuUm9sZRIQCgh1c2VyX2lkcxgEIAMoCRISCgpuYW1lc3BhY2VzGAUgAygJEhcKD3JlYWRfbmFtZXNwYWNlcxgGIAMoCRISCgVhZ2VudBgHIAEoCUgAiAEBEhQKB2ZlYXR1cmUYCCABKAlIAYgBARIUCgdwcm9kdWN0GAkgASgJSAKIAQESGQoMb3JnYW5pemF0aW9uGAogASgJSAOIAQFCCAoGX2FnZW50QgoKCF9mZWF0dXJlQgoKCF9wcm9kdWN0Qg8KDV9vcmdhbml6YXRpb24iRQoTQ3JlYXRlVG9rZW5SZXNwb25zZRIeCgV0b2tlbhgBIAEoCzIPLmNvZmlvLnYxLlRva2VuEg4KBnNlY3JldBgCIAEoCSI6ChFMaXN0VG9rZW5zUmVxdWVzdBIRCglwYWdlX3NpemUYASABKAUSEgoKcGFnZV90b2tlbhgCIAEoCSJOChJMaXN0VG9rZW5zUmVzcG9uc2USHwoGdG9rZW5zGAEgAygLMg8uY29maW8udjEuVG9rZW4SFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIjYKElJldm9rZVRva2VuUmVxdWVzdBISCgpyZXF1ZXN0X2lkGAEgASgJEgwKBG5hbWUYAiABKAkiNQoTUmV2b2tlVG9rZW5SZXNwb25zZRIeCgV0b2tlbhgBIAEoCzIPLmNvZmlvLnYxLlRva2VuKmgKCVRva2VuUm9sZRIaChZUT0tFTl9ST0xFX1VOU1BFQ0lGSUVEEAASEwoPVE9LRU5fUk9MRV9SRUFEEAESFAoQVE9LRU5fUk9MRV9XUklURRACEhQKEFRPS0VOX1JPTEVfQURNSU4QA2IGcHJvdG8z", [file_google_protobuf_timestamp]);
 
 /**
  * What is known of a token. Its secret is not.
@@ -44,9 +44,9 @@ export type Token = Message<"cofio.v1.Token"> & {
   /**
    * The users whom it may act as. Empty: all.
    *
-   * @generated from field: repeated string users = 4;
+   * @generated from field: repeated string user_ids = 4;
    */
-  users: string[];
+  userIds: string[];
 
   /**
    * The namespaces that it reads and, with the role write, writes.
@@ -100,7 +100,7 @@ export type Token = Message<"cofio.v1.Token"> & {
   /**
    * Absent while it is in force.
    *
-   * @generated from field: google.protobuf.Timestamp revoked_at = 12;
+   * @generated from field: optional google.protobuf.Timestamp revoked_at = 12;
    */
   revokedAt?: Timestamp | undefined;
 };
@@ -142,9 +142,9 @@ export type CreateTokenRequest = Message<"cofio.v1.CreateTokenRequest"> & {
   /**
    * The users whom it may act as. Empty: all. With exactly one, the user "default" means that one.
    *
-   * @generated from field: repeated string users = 4;
+   * @generated from field: repeated string user_ids = 4;
    */
-  users: string[];
+  userIds: string[];
 
   /**
    * The namespaces that it reads and, with the role write, writes.

@@ -16,6 +16,8 @@ import type { GenEnum, GenFile, GenMessage } from "@bufbuild/protobuf/codegenv2"
 import { enumDesc, fileDesc, messageDesc } from "@bufbuild/protobuf/codegenv2";
 import type { ConceptDetails, DecisionDetails, EntityDetails, EpisodeDetails, GoalDetails, MessageDetails, ProcedureDetails, RelationDetails, SkillDetails, SlotDetails, StrategyDetails, SummaryDetails, SynthesisDetails } from "./details_pb";
 import { file_cofio_v1_details } from "./details_pb";
+import type { LinkInput } from "./links_pb";
+import { file_cofio_v1_links } from "./links_pb";
 import type { Timestamp } from "@bufbuild/protobuf/wkt";
 import { file_google_protobuf_timestamp } from "@bufbuild/protobuf/wkt";
 import type { Message } from "@bufbuild/protobuf";
@@ -24,7 +26,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file cofio/v1/types.proto.
  */
 export const file_cofio_v1_types: GenFile = /*@__PURE__*/
-  fileDesc("ChRjb2Zpby92MS90eXBlcy5wcm90bxIIY29maW8udjEiuQIKBkNhbGxlchIUCgd1c2VyX2lkGAEgASgJSACIAQESFAoHcHJvamVjdBgCIAEoCUgBiAEBEhIKBWFnZW50GAMgASgJSAKIAQESFAoHZmVhdHVyZRgEIAEoCUgDiAEBEhQKB3Byb2R1Y3QYBSABKAlIBIgBARIZCgxvcmdhbml6YXRpb24YBiABKAlIBYgBARIoCgpuYW1lc3BhY2VzGAcgASgLMhQuY29maW8udjEuTmFtZXNwYWNlcxIVCgh0aW1lem9uZRgIIAEoCUgGiAEBEg8KB3NlZV9hbGwYCSABKAhCCgoIX3VzZXJfaWRCCgoIX3Byb2plY3RCCAoGX2FnZW50QgoKCF9mZWF0dXJlQgoKCF9wcm9kdWN0Qg8KDV9vcmdhbml6YXRpb25CCwoJX3RpbWV6b25lIhsKCk5hbWVzcGFjZXMSDQoFbmFtZXMYASADKAkiQAoJTGlua0lucHV0EhEKCXRhcmdldF9pZBgBIAEoCRIgCgR0eXBlGAIgASgOMhIuY29maW8udjEuTGlua1R5cGUi9AEKBlNvdXJjZRIMCgRuYW1lGAEgASgJEhcKCmZpcnN0X2xpbmUYAiABKAVIAIgBARIWCglsYXN0X2xpbmUYAyABKAVIAYgBARIRCgRwYXRoGAQgASgJSAKIAQESEQoEcGFnZRgFIAEoBUgDiAEBEhQKB2hlYWRpbmcYBiABKAlIBIgBARIQCghwb3NpdGlvbhgHIAEoBRIVCghsYW5ndWFnZRgIIAEoCUgFiAEBQg0KC19maXJzdF9saW5lQgwKCl9sYXN0X2xpbmVCBwoFX3BhdGhCBwoFX3BhZ2VCCgoIX2hlYWRpbmdCCwoJX2xhbmd1YWdlIuEPCgZNZW1vcnkSCgoCaWQYASABKAkSDAoEdGV4dBgCIAEoCRIMCgRraW5kGAMgASgJEhQKB3VzZXJfaWQYBCABKAlIAYgBARIWCgluYW1lc3BhY2UYBSABKAlIAogBARIUCgdwcm9qZWN0GAYgASgJSAOIAQESEAoDa2V5GAcgASgJSASIAQESEgoKaW1wb3J0YW5jZRgIIAEoARISCgpjb25maWRlbmNlGAkgASgBEi0KDWV2aWRlbmNlX3R5cGUYCiABKA4yFi5jb2Zpby52MS5FdmlkZW5jZVR5cGUSIAoGc3RhdHVzGAsgASgOMhAuY29maW8udjEuU3RhdHVzEhwKBHRpZXIYDCABKA4yDi5jb2Zpby52MS5UaWVyEg4KBnBpbm5lZBgNIAEoCBIQCgh2ZXJpZmllZBgOIAEoCBIOCgZzY29wZXMYDyADKAkSKAoKdmlzaWJpbGl0eRgQIAEoDjIULmNvZmlvLnYxLlZpc2liaWxpdHkSFQoIYXVkaWVuY2UYESABKAlIBYgBARIvCgtvY2N1cnJlZF9hdBgSIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLwoLdmFsaWRfdW50aWwYEyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi4KCmV4cGlyZXNfYXQYFCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi4KCmNyZWF0ZWRfYXQYFSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi4KCnVwZGF0ZWRfYXQYFiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhcKCnNlc3Npb25faWQYFyABKAlIBogBARITCgZydW5faWQYGCABKAlIB4gBARIZCgxzb3VyY2VfYWdlbnQYGSABKAlICIgBARIZCgxzb3VyY2VfcGhhc2UYGiABKAlICYgBARIYCgtjYXB0dXJlZF9ieRgbIAEoCUgKiAEBEhUKCGFjdG9yX2lkGBwgASgJSAuIAQESJwoKYWN0b3JfdHlwZRgdIAEoDjITLmNvZmlvLnYxLkFjdG9yVHlwZRIfChJ0cmlnZ2VyX2V2ZW50X2pzb24YHiABKAlIDIgBARIaCg1ldmlkZW5jZV9qc29uGB8gASgJSA2IAQESJwoaYWx0ZXJuYXRpdmVzX3JlamVjdGVkX2pzb24YICABKAlIDogBARIcCg9kZWNpZGVkX2J5X2pzb24YISABKAlID4gBARIaCg1tZXRhZGF0YV9qc29uGCIgASgJSBCIAQESDQoFZmlsZXMYIyADKAkSDwoHdmVyc2lvbhgkIAEoBRIUCgxyZWNhbGxfY291bnQYJSABKAMSNAoQbGFzdF9yZWNhbGxlZF9hdBgmIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASIAoGc291cmNlGCcgASgLMhAuY29maW8udjEuU291cmNlEg0KBXN0YWxlGCggASgIEhAKCGtub3duX2J5GCkgAygJEisKB21lc3NhZ2UYMiABKAsyGC5jb2Zpby52MS5NZXNzYWdlRGV0YWlsc0gAEisKB3N1bW1hcnkYMyABKAsyGC5jb2Zpby52MS5TdW1tYXJ5RGV0YWlsc0gAEiUKBHNsb3QYNCABKAsyFS5jb2Zpby52MS5TbG90RGV0YWlsc0gAEisKB2NvbmNlcHQYNSABKAsyGC5jb2Zpby52MS5Db25jZXB0RGV0YWlsc0gAEisKB2VwaXNvZGUYNiABKAsyGC5jb2Zpby52MS5FcGlzb2RlRGV0YWlsc0gAEiUKBGdvYWwYNyABKAsyFS5jb2Zpby52MS5Hb2FsRGV0YWlsc0gAEi8KCXByb2NlZHVyZRg4IAEoCzIaLmNvZmlvLnYxLlByb2NlZHVyZURldGFpbHNIABInCgVza2lsbBg5IAEoCzIWLmNvZmlvLnYxLlNraWxsRGV0YWlsc0gAEi0KCHN0cmF0ZWd5GDogASgLMhkuY29maW8udjEuU3RyYXRlZ3lEZXRhaWxzSAASLQoIZGVjaXNpb24YOyABKAsyGS5jb2Zpby52MS5EZWNpc2lvbkRldGFpbHNIABIpCgZlbnRpdHkYPCABKAsyFy5jb2Zpby52MS5FbnRpdHlEZXRhaWxzSAASLQoIcmVsYXRpb24YPSABKAsyGS5jb2Zpby52MS5SZWxhdGlvbkRldGFpbHNIABIvCglzeW50aGVzaXMYPiABKAsyGi5jb2Zpby52MS5TeW50aGVzaXNEZXRhaWxzSABCCQoHZGV0YWlsc0IKCghfdXNlcl9pZEIMCgpfbmFtZXNwYWNlQgoKCF9wcm9qZWN0QgYKBF9rZXlCCwoJX2F1ZGllbmNlQg0KC19zZXNzaW9uX2lkQgkKB19ydW5faWRCDwoNX3NvdXJjZV9hZ2VudEIPCg1fc291cmNlX3BoYXNlQg4KDF9jYXB0dXJlZF9ieUILCglfYWN0b3JfaWRCFQoTX3RyaWdnZXJfZXZlbnRfanNvbkIQCg5fZXZpZGVuY2VfanNvbkIdChtfYWx0ZXJuYXRpdmVzX3JlamVjdGVkX2pzb25CEgoQX2RlY2lkZWRfYnlfanNvbkIQCg5fbWV0YWRhdGFfanNvbiLUCAoLTWVtb3J5SW5wdXQSEQoEdGV4dBgBIAEoCUgAiAEBEhEKBGtpbmQYAiABKAlIAYgBARIWCgluYW1lc3BhY2UYAyABKAlIAogBARIXCgpldmVyeXdoZXJlGAQgASgISAOIAQESEAoDa2V5GAUgASgJSASIAQESFwoKaW1wb3J0YW5jZRgGIAEoAUgFiAEBEhcKCmNvbmZpZGVuY2UYByABKAFIBogBARItCg1ldmlkZW5jZV90eXBlGAggASgOMhYuY29maW8udjEuRXZpZGVuY2VUeXBlEhMKBnBpbm5lZBgJIAEoCEgHiAEBEhUKCHZlcmlmaWVkGAogASgISAiIAQESDgoGc2NvcGVzGAsgAygJEigKCnZpc2liaWxpdHkYDCABKA4yFC5jb2Zpby52MS5WaXNpYmlsaXR5EhgKC29jY3VycmVkX2F0GA0gASgJSAmIAQESFwoKZXhwaXJlc19hdBgOIAEoCUgKiAEBEhcKCnNlc3Npb25faWQYDyABKAlIC4gBARITCgZydW5faWQYECABKAlIDIgBARIZCgxzb3VyY2VfYWdlbnQYESABKAlIDYgBARIZCgxzb3VyY2VfcGhhc2UYEiABKAlIDogBARIYCgtjYXB0dXJlZF9ieRgTIAEoCUgPiAEBEhUKCGFjdG9yX2lkGBQgASgJSBCIAQESJwoKYWN0b3JfdHlwZRgVIAEoDjITLmNvZmlvLnYxLkFjdG9yVHlwZRIfChJ0cmlnZ2VyX2V2ZW50X2pzb24YFiABKAlIEYgBARIaCg1ldmlkZW5jZV9qc29uGBcgASgJSBKIAQESJwoaYWx0ZXJuYXRpdmVzX3JlamVjdGVkX2pzb24YGCABKAlIE4gBARIcCg9kZWNpZGVkX2J5X2pzb24YGSABKAlIFIgBARIaCg1tZXRhZGF0YV9qc29uGBogASgJSBWIAQESDQoFZmlsZXMYGyADKAkSIgoFbGlua3MYHCADKAsyEy5jb2Zpby52MS5MaW5rSW5wdXRCBwoFX3RleHRCBwoFX2tpbmRCDAoKX25hbWVzcGFjZUINCgtfZXZlcnl3aGVyZUIGCgRfa2V5Qg0KC19pbXBvcnRhbmNlQg0KC19jb25maWRlbmNlQgkKB19waW5uZWRCCwoJX3ZlcmlmaWVkQg4KDF9vY2N1cnJlZF9hdEINCgtfZXhwaXJlc19hdEINCgtfc2Vzc2lvbl9pZEIJCgdfcnVuX2lkQg8KDV9zb3VyY2VfYWdlbnRCDwoNX3NvdXJjZV9waGFzZUIOCgxfY2FwdHVyZWRfYnlCCwoJX2FjdG9yX2lkQhUKE190cmlnZ2VyX2V2ZW50X2pzb25CEAoOX2V2aWRlbmNlX2pzb25CHQobX2FsdGVybmF0aXZlc19yZWplY3RlZF9qc29uQhIKEF9kZWNpZGVkX2J5X2pzb25CEAoOX21ldGFkYXRhX2pzb24iqgEKBVNhdmVkEiIKB291dGNvbWUYASABKA4yES5jb2Zpby52MS5PdXRjb21lEiAKBm1lbW9yeRgCIAEoCzIQLmNvZmlvLnYxLk1lbW9yeRISCgpyZWRhY3Rpb25zGAMgAygJEiIKCHJlcGxhY2VkGAQgAygLMhAuY29maW8udjEuTWVtb3J5EiMKCWNvbmZsaWN0cxgFIAMoCzIQLmNvZmlvLnYxLk1lbW9yeSKVAQoHUmVjZWlwdBIQCghtZW1vcmllcxgBIAEoAxIQCgh2ZXJzaW9ucxgCIAEoAxIQCghlbnRpdGllcxgDIAEoAxINCgVsaW5rcxgEIAEoAxIaChJzb3VyY2VfbWVzc2FnZV9pZHMYBSADKAkSGQoRc291cmNlX21lbW9yeV9pZHMYBiADKAkSDgoGbW9kZWxzGAcgAygJIu0ECgZGaWx0ZXISDQoFa2luZHMYASADKAkSEgoFc2NvcGUYAiABKAlIAIgBARISCgVzaW5jZRgDIAEoCUgBiAEBEhIKBXVudGlsGAQgASgJSAKIAQESEgoFYXNfb2YYBSABKAlIA4gBARIiCghzdGF0dXNlcxgGIAMoDjIQLmNvZmlvLnYxLlN0YXR1cxIdCgV0aWVycxgHIAMoDjIOLmNvZmlvLnYxLlRpZXISFwoKc2Vzc2lvbl9pZBgIIAEoCUgEiAEBEhMKBnJ1bl9pZBgJIAEoCUgFiAEBEhkKDHNvdXJjZV9hZ2VudBgKIAEoCUgGiAEBEhkKDHNvdXJjZV9waGFzZRgLIAEoCUgHiAEBEhgKC2NhcHR1cmVkX2J5GAwgASgJSAiIAQESFQoIYWN0b3JfaWQYDSABKAlICYgBARInCgphY3Rvcl90eXBlGA4gASgOMhMuY29maW8udjEuQWN0b3JUeXBlEhoKDW1ldGFkYXRhX2pzb24YDyABKAlICogBARIQCgNrZXkYECABKAlIC4gBARIRCgRwYXRoGBEgASgJSAyIAQESEwoGcGlubmVkGBIgASgISA2IAQFCCAoGX3Njb3BlQggKBl9zaW5jZUIICgZfdW50aWxCCAoGX2FzX29mQg0KC19zZXNzaW9uX2lkQgkKB19ydW5faWRCDwoNX3NvdXJjZV9hZ2VudEIPCg1fc291cmNlX3BoYXNlQg4KDF9jYXB0dXJlZF9ieUILCglfYWN0b3JfaWRCEAoOX21ldGFkYXRhX2pzb25CBgoEX2tleUIHCgVfcGF0aEIJCgdfcGlubmVkKqIBCgZTdGF0dXMSFgoSU1RBVFVTX1VOU1BFQ0lGSUVEEAASEQoNU1RBVFVTX0FDVElWRRABEhUKEVNUQVRVU19DT05GTElDVEVEEAISFQoRU1RBVFVTX1NVUEVSU0VERUQQAxIWChJTVEFUVVNfSU5WQUxJREFURUQQBBISCg5TVEFUVVNfRVhQSVJFRBAFEhMKD1NUQVRVU19BUkNISVZFRBAGKloKBFRpZXISFAoQVElFUl9VTlNQRUNJRklFRBAAEgwKCFRJRVJfSE9UEAESDQoJVElFUl9XQVJNEAISDQoJVElFUl9DT0xEEAMSEAoMVElFUl9BUkNISVZFEAQqnwEKClZpc2liaWxpdHkSGgoWVklTSUJJTElUWV9VTlNQRUNJRklFRBAAEhIKDlZJU0lCSUxJVFlfQUxMEAESFAoQVklTSUJJTElUWV9BR0VOVBACEhYKElZJU0lCSUxJVFlfRkVBVFVSRRADEhYKElZJU0lCSUxJVFlfUFJPRFVDVBAEEhsKF1ZJU0lCSUxJVFlfT1JHQU5JWkFUSU9OEAUqngEKDEV2aWRlbmNlVHlwZRIdChlFVklERU5DRV9UWVBFX1VOU1BFQ0lGSUVEEAASJAogRVZJREVOQ0VfVFlQRV9FWFBMSUNJVF9TVEFURU1FTlQQARIkCiBFVklERU5DRV9UWVBFX0lNUExJQ0lUX0lORkVSRU5DRRACEiMKH0VWSURFTkNFX1RZUEVfQkVIQVZJT1JBTF9TSUdOQUwQAypqCglBY3RvclR5cGUSGgoWQUNUT1JfVFlQRV9VTlNQRUNJRklFRBAAEhQKEEFDVE9SX1RZUEVfSFVNQU4QARIUChBBQ1RPUl9UWVBFX0FHRU5UEAISFQoRQUNUT1JfVFlQRV9TWVNURU0QAyrZAwoITGlua1R5cGUSGQoVTElOS19UWVBFX1VOU1BFQ0lGSUVEEAASGAoUTElOS19UWVBFX1NVUEVSU0VERVMQARIZChVMSU5LX1RZUEVfQ09OVFJBRElDVFMQAhIWChJMSU5LX1RZUEVfU1VQUE9SVFMQAxIeChpMSU5LX1RZUEVfU1lOVEhFU0laRURfRlJPTRAEEhYKEkxJTktfVFlQRV9NRU5USU9OUxAFEhkKFUxJTktfVFlQRV9QUk9EVUNFRF9CWRAGEh0KGUxJTktfVFlQRV9PQ0NVUlJFRF9EVVJJTkcQBxIaChZMSU5LX1RZUEVfREVSSVZFU19GUk9NEAgSFAoQTElOS19UWVBFX0NBVVNFRBAJEhUKEUxJTktfVFlQRV9QQVJUX09GEAoSGQoVTElOS19UWVBFX0lOU1RBTkNFX09GEAsSGAoUTElOS19UWVBFX0FTU09DSUFURVMQDBIYChRMSU5LX1RZUEVfQVBQTElFU19UTxANEhYKEkxJTktfVFlQRV9BRFZBTkNFUxAOEhQKEExJTktfVFlQRV9TRVJWRVMQDxIVChFMSU5LX1RZUEVfUkVGSU5FUxAQEhYKEkxJTktfVFlQRV9SRVNPTFZFUxARKqsBCgdPdXRjb21lEhcKE09VVENPTUVfVU5TUEVDSUZJRUQQABITCg9PVVRDT01FX0NSRUFURUQQARIVChFPVVRDT01FX0RVUExJQ0FURRACEhMKD09VVENPTUVfVVBEQVRFRBADEhYKEk9VVENPTUVfUkVJTkZPUkNFRBAEEhYKEk9VVENPTUVfU1VQRVJTRURFRBAFEhYKEk9VVENPTUVfQ09ORkxJQ1RFRBAGYgZwcm90bzM", [file_cofio_v1_details, file_google_protobuf_timestamp]);
+  fileDesc("ChRjb2Zpby92MS90eXBlcy5wcm90bxIIY29maW8udjEiuQIKBkNhbGxlchIUCgd1c2VyX2lkGAEgASgJSACIAQESFAoHcHJvamVjdBgCIAEoCUgBiAEBEhIKBWFnZW50GAMgASgJSAKIAQESFAoHZmVhdHVyZRgEIAEoCUgDiAEBEhQKB3Byb2R1Y3QYBSABKAlIBIgBARIZCgxvcmdhbml6YXRpb24YBiABKAlIBYgBARIoCgpuYW1lc3BhY2VzGAcgASgLMhQuY29maW8udjEuTmFtZXNwYWNlcxIVCgh0aW1lem9uZRgIIAEoCUgGiAEBEg8KB3NlZV9hbGwYCSABKAhCCgoIX3VzZXJfaWRCCgoIX3Byb2plY3RCCAoGX2FnZW50QgoKCF9mZWF0dXJlQgoKCF9wcm9kdWN0Qg8KDV9vcmdhbml6YXRpb25CCwoJX3RpbWV6b25lIhsKCk5hbWVzcGFjZXMSDQoFbmFtZXMYASADKAki9AEKBlNvdXJjZRIMCgRuYW1lGAEgASgJEhcKCmZpcnN0X2xpbmUYAiABKAVIAIgBARIWCglsYXN0X2xpbmUYAyABKAVIAYgBARIRCgRwYXRoGAQgASgJSAKIAQESEQoEcGFnZRgFIAEoBUgDiAEBEhQKB2hlYWRpbmcYBiABKAlIBIgBARIQCghwb3NpdGlvbhgHIAEoBRIVCghsYW5ndWFnZRgIIAEoCUgFiAEBQg0KC19maXJzdF9saW5lQgwKCl9sYXN0X2xpbmVCBwoFX3BhdGhCBwoFX3BhZ2VCCgoIX2hlYWRpbmdCCwoJX2xhbmd1YWdlIsgQCgZNZW1vcnkSCgoCaWQYASABKAkSDAoEdGV4dBgCIAEoCRIMCgRraW5kGAMgASgJEhQKB3VzZXJfaWQYBCABKAlIAYgBARIWCgluYW1lc3BhY2UYBSABKAlIAogBARIUCgdwcm9qZWN0GAYgASgJSAOIAQESEAoDa2V5GAcgASgJSASIAQESEgoKaW1wb3J0YW5jZRgIIAEoARISCgpjb25maWRlbmNlGAkgASgBEi0KDWV2aWRlbmNlX3R5cGUYCiABKA4yFi5jb2Zpby52MS5FdmlkZW5jZVR5cGUSIAoGc3RhdHVzGAsgASgOMhAuY29maW8udjEuU3RhdHVzEhwKBHRpZXIYDCABKA4yDi5jb2Zpby52MS5UaWVyEg4KBnBpbm5lZBgNIAEoCBIQCgh2ZXJpZmllZBgOIAEoCBIOCgZzY29wZXMYDyADKAkSKAoKdmlzaWJpbGl0eRgQIAEoDjIULmNvZmlvLnYxLlZpc2liaWxpdHkSFQoIYXVkaWVuY2UYESABKAlIBYgBARIvCgtvY2N1cnJlZF9hdBgSIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASNAoLdmFsaWRfdW50aWwYEyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wSAaIAQESMwoKZXhwaXJlc19hdBgUIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXBIB4gBARIuCgpjcmVhdGVkX2F0GBUgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIuCgp1cGRhdGVkX2F0GBYgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIXCgpzZXNzaW9uX2lkGBcgASgJSAiIAQESEwoGcnVuX2lkGBggASgJSAmIAQESGQoMc291cmNlX2FnZW50GBkgASgJSAqIAQESGQoMc291cmNlX3BoYXNlGBogASgJSAuIAQESGAoLY2FwdHVyZWRfYnkYGyABKAlIDIgBARIVCghhY3Rvcl9pZBgcIAEoCUgNiAEBEiwKCmFjdG9yX3R5cGUYHSABKA4yEy5jb2Zpby52MS5BY3RvclR5cGVIDogBARIfChJ0cmlnZ2VyX2V2ZW50X2pzb24YHiABKAlID4gBARIaCg1ldmlkZW5jZV9qc29uGB8gASgJSBCIAQESJwoaYWx0ZXJuYXRpdmVzX3JlamVjdGVkX2pzb24YICABKAlIEYgBARIcCg9kZWNpZGVkX2J5X2pzb24YISABKAlIEogBARIaCg1tZXRhZGF0YV9qc29uGCIgASgJSBOIAQESDQoFZmlsZXMYIyADKAkSDwoHdmVyc2lvbhgkIAEoBRIUCgxyZWNhbGxfY291bnQYJSABKAMSOQoQbGFzdF9yZWNhbGxlZF9hdBgmIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXBIFIgBARIlCgZzb3VyY2UYJyABKAsyEC5jb2Zpby52MS5Tb3VyY2VIFYgBARINCgVzdGFsZRgoIAEoCBIQCghrbm93bl9ieRgpIAMoCRIrCgdtZXNzYWdlGDIgASgLMhguY29maW8udjEuTWVzc2FnZURldGFpbHNIABIrCgdzdW1tYXJ5GDMgASgLMhguY29maW8udjEuU3VtbWFyeURldGFpbHNIABIlCgRzbG90GDQgASgLMhUuY29maW8udjEuU2xvdERldGFpbHNIABIrCgdjb25jZXB0GDUgASgLMhguY29maW8udjEuQ29uY2VwdERldGFpbHNIABIrCgdlcGlzb2RlGDYgASgLMhguY29maW8udjEuRXBpc29kZURldGFpbHNIABIlCgRnb2FsGDcgASgLMhUuY29maW8udjEuR29hbERldGFpbHNIABIvCglwcm9jZWR1cmUYOCABKAsyGi5jb2Zpby52MS5Qcm9jZWR1cmVEZXRhaWxzSAASJwoFc2tpbGwYOSABKAsyFi5jb2Zpby52MS5Ta2lsbERldGFpbHNIABItCghzdHJhdGVneRg6IAEoCzIZLmNvZmlvLnYxLlN0cmF0ZWd5RGV0YWlsc0gAEi0KCGRlY2lzaW9uGDsgASgLMhkuY29maW8udjEuRGVjaXNpb25EZXRhaWxzSAASKQoGZW50aXR5GDwgASgLMhcuY29maW8udjEuRW50aXR5RGV0YWlsc0gAEi0KCHJlbGF0aW9uGD0gASgLMhkuY29maW8udjEuUmVsYXRpb25EZXRhaWxzSAASLwoJc3ludGhlc2lzGD4gASgLMhouY29maW8udjEuU3ludGhlc2lzRGV0YWlsc0gAQgkKB2RldGFpbHNCCgoIX3VzZXJfaWRCDAoKX25hbWVzcGFjZUIKCghfcHJvamVjdEIGCgRfa2V5QgsKCV9hdWRpZW5jZUIOCgxfdmFsaWRfdW50aWxCDQoLX2V4cGlyZXNfYXRCDQoLX3Nlc3Npb25faWRCCQoHX3J1bl9pZEIPCg1fc291cmNlX2FnZW50Qg8KDV9zb3VyY2VfcGhhc2VCDgoMX2NhcHR1cmVkX2J5QgsKCV9hY3Rvcl9pZEINCgtfYWN0b3JfdHlwZUIVChNfdHJpZ2dlcl9ldmVudF9qc29uQhAKDl9ldmlkZW5jZV9qc29uQh0KG19hbHRlcm5hdGl2ZXNfcmVqZWN0ZWRfanNvbkISChBfZGVjaWRlZF9ieV9qc29uQhAKDl9tZXRhZGF0YV9qc29uQhMKEV9sYXN0X3JlY2FsbGVkX2F0QgkKB19zb3VyY2Ui1AgKC01lbW9yeUlucHV0EhEKBHRleHQYASABKAlIAIgBARIRCgRraW5kGAIgASgJSAGIAQESFgoJbmFtZXNwYWNlGAMgASgJSAKIAQESFwoKZXZlcnl3aGVyZRgEIAEoCEgDiAEBEhAKA2tleRgFIAEoCUgEiAEBEhcKCmltcG9ydGFuY2UYBiABKAFIBYgBARIXCgpjb25maWRlbmNlGAcgASgBSAaIAQESLQoNZXZpZGVuY2VfdHlwZRgIIAEoDjIWLmNvZmlvLnYxLkV2aWRlbmNlVHlwZRITCgZwaW5uZWQYCSABKAhIB4gBARIVCgh2ZXJpZmllZBgKIAEoCEgIiAEBEg4KBnNjb3BlcxgLIAMoCRIoCgp2aXNpYmlsaXR5GAwgASgOMhQuY29maW8udjEuVmlzaWJpbGl0eRIYCgtvY2N1cnJlZF9hdBgNIAEoCUgJiAEBEhcKCmV4cGlyZXNfYXQYDiABKAlICogBARIXCgpzZXNzaW9uX2lkGA8gASgJSAuIAQESEwoGcnVuX2lkGBAgASgJSAyIAQESGQoMc291cmNlX2FnZW50GBEgASgJSA2IAQESGQoMc291cmNlX3BoYXNlGBIgASgJSA6IAQESGAoLY2FwdHVyZWRfYnkYEyABKAlID4gBARIVCghhY3Rvcl9pZBgUIAEoCUgQiAEBEicKCmFjdG9yX3R5cGUYFSABKA4yEy5jb2Zpby52MS5BY3RvclR5cGUSHwoSdHJpZ2dlcl9ldmVudF9qc29uGBYgASgJSBGIAQESGgoNZXZpZGVuY2VfanNvbhgXIAEoCUgSiAEBEicKGmFsdGVybmF0aXZlc19yZWplY3RlZF9qc29uGBggASgJSBOIAQESHAoPZGVjaWRlZF9ieV9qc29uGBkgASgJSBSIAQESGgoNbWV0YWRhdGFfanNvbhgaIAEoCUgViAEBEg0KBWZpbGVzGBsgAygJEiIKBWxpbmtzGBwgAygLMhMuY29maW8udjEuTGlua0lucHV0QgcKBV90ZXh0QgcKBV9raW5kQgwKCl9uYW1lc3BhY2VCDQoLX2V2ZXJ5d2hlcmVCBgoEX2tleUINCgtfaW1wb3J0YW5jZUINCgtfY29uZmlkZW5jZUIJCgdfcGlubmVkQgsKCV92ZXJpZmllZEIOCgxfb2NjdXJyZWRfYXRCDQoLX2V4cGlyZXNfYXRCDQoLX3Nlc3Npb25faWRCCQoHX3J1bl9pZEIPCg1fc291cmNlX2FnZW50Qg8KDV9zb3VyY2VfcGhhc2VCDgoMX2NhcHR1cmVkX2J5QgsKCV9hY3Rvcl9pZEIVChNfdHJpZ2dlcl9ldmVudF9qc29uQhAKDl9ldmlkZW5jZV9qc29uQh0KG19hbHRlcm5hdGl2ZXNfcmVqZWN0ZWRfanNvbkISChBfZGVjaWRlZF9ieV9qc29uQhAKDl9tZXRhZGF0YV9qc29uIqoBCgVTYXZlZBIiCgdvdXRjb21lGAEgASgOMhEuY29maW8udjEuT3V0Y29tZRIgCgZtZW1vcnkYAiABKAsyEC5jb2Zpby52MS5NZW1vcnkSEgoKcmVkYWN0aW9ucxgDIAMoCRIiCghyZXBsYWNlZBgEIAMoCzIQLmNvZmlvLnYxLk1lbW9yeRIjCgljb25mbGljdHMYBSADKAsyEC5jb2Zpby52MS5NZW1vcnkilQEKB1JlY2VpcHQSEAoIbWVtb3JpZXMYASABKAMSEAoIdmVyc2lvbnMYAiABKAMSEAoIZW50aXRpZXMYAyABKAMSDQoFbGlua3MYBCABKAMSGgoSc291cmNlX21lc3NhZ2VfaWRzGAUgAygJEhkKEXNvdXJjZV9tZW1vcnlfaWRzGAYgAygJEg4KBm1vZGVscxgHIAMoCSqiAQoGU3RhdHVzEhYKElNUQVRVU19VTlNQRUNJRklFRBAAEhEKDVNUQVRVU19BQ1RJVkUQARIVChFTVEFUVVNfQ09ORkxJQ1RFRBACEhUKEVNUQVRVU19TVVBFUlNFREVEEAMSFgoSU1RBVFVTX0lOVkFMSURBVEVEEAQSEgoOU1RBVFVTX0VYUElSRUQQBRITCg9TVEFUVVNfQVJDSElWRUQQBipaCgRUaWVyEhQKEFRJRVJfVU5TUEVDSUZJRUQQABIMCghUSUVSX0hPVBABEg0KCVRJRVJfV0FSTRACEg0KCVRJRVJfQ09MRBADEhAKDFRJRVJfQVJDSElWRRAEKp8BCgpWaXNpYmlsaXR5EhoKFlZJU0lCSUxJVFlfVU5TUEVDSUZJRUQQABISCg5WSVNJQklMSVRZX0FMTBABEhQKEFZJU0lCSUxJVFlfQUdFTlQQAhIWChJWSVNJQklMSVRZX0ZFQVRVUkUQAxIWChJWSVNJQklMSVRZX1BST0RVQ1QQBBIbChdWSVNJQklMSVRZX09SR0FOSVpBVElPThAFKp4BCgxFdmlkZW5jZVR5cGUSHQoZRVZJREVOQ0VfVFlQRV9VTlNQRUNJRklFRBAAEiQKIEVWSURFTkNFX1RZUEVfRVhQTElDSVRfU1RBVEVNRU5UEAESJAogRVZJREVOQ0VfVFlQRV9JTVBMSUNJVF9JTkZFUkVOQ0UQAhIjCh9FVklERU5DRV9UWVBFX0JFSEFWSU9SQUxfU0lHTkFMEAMqagoJQWN0b3JUeXBlEhoKFkFDVE9SX1RZUEVfVU5TUEVDSUZJRUQQABIUChBBQ1RPUl9UWVBFX0hVTUFOEAESFAoQQUNUT1JfVFlQRV9BR0VOVBACEhUKEUFDVE9SX1RZUEVfU1lTVEVNEAMqqwEKB091dGNvbWUSFwoTT1VUQ09NRV9VTlNQRUNJRklFRBAAEhMKD09VVENPTUVfQ1JFQVRFRBABEhUKEU9VVENPTUVfRFVQTElDQVRFEAISEwoPT1VUQ09NRV9VUERBVEVEEAMSFgoST1VUQ09NRV9SRUlORk9SQ0VEEAQSFgoST1VUQ09NRV9TVVBFUlNFREVEEAUSFgoST1VUQ09NRV9DT05GTElDVEVEEAZiBnByb3RvMw", [file_cofio_v1_details, file_cofio_v1_links, file_google_protobuf_timestamp]);
 
 /**
  * Who is calling, and so what the call can see. Another owner's memory is NOT_FOUND.
@@ -126,34 +128,6 @@ export const NamespacesSchema: GenMessage<Namespaces> = /*@__PURE__*/
   messageDesc(file_cofio_v1_types, 1);
 
 /**
- * A link from the memory that is being saved.
- *
- * @generated from message cofio.v1.LinkInput
- */
-export type LinkInput = Message<"cofio.v1.LinkInput"> & {
-  /**
-   * The memory that it leads to. One that the caller cannot see is NOT_FOUND.
-   *
-   * @generated from field: string target_id = 1;
-   */
-  targetId: string;
-
-  /**
-   * Absent: associates.
-   *
-   * @generated from field: cofio.v1.LinkType type = 2;
-   */
-  type: LinkType;
-};
-
-/**
- * Describes the message cofio.v1.LinkInput.
- * Use `create(LinkInputSchema)` to create a new message.
- */
-export const LinkInputSchema: GenMessage<LinkInput> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_types, 2);
-
-/**
  * Where a chunk comes from.
  *
  * @generated from message cofio.v1.Source
@@ -221,7 +195,7 @@ export type Source = Message<"cofio.v1.Source"> & {
  * Use `create(SourceSchema)` to create a new message.
  */
 export const SourceSchema: GenMessage<Source> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_types, 3);
+  messageDesc(file_cofio_v1_types, 2);
 
 /**
  * One version of a memory. MemoryInput explains the fields that a writer sets.
@@ -358,14 +332,14 @@ export type Memory = Message<"cofio.v1.Memory"> & {
   /**
    * When another value took over. The period includes occurred_at and not this instant.
    *
-   * @generated from field: google.protobuf.Timestamp valid_until = 19;
+   * @generated from field: optional google.protobuf.Timestamp valid_until = 19;
    */
   validUntil?: Timestamp | undefined;
 
   /**
    * When it expires.
    *
-   * @generated from field: google.protobuf.Timestamp expires_at = 20;
+   * @generated from field: optional google.protobuf.Timestamp expires_at = 20;
    */
   expiresAt?: Timestamp | undefined;
 
@@ -428,9 +402,9 @@ export type Memory = Message<"cofio.v1.Memory"> & {
   /**
    * What its subject is.
    *
-   * @generated from field: cofio.v1.ActorType actor_type = 29;
+   * @generated from field: optional cofio.v1.ActorType actor_type = 29;
    */
-  actorType: ActorType;
+  actorType?: ActorType | undefined;
 
   /**
    * What prompted it.
@@ -491,14 +465,14 @@ export type Memory = Message<"cofio.v1.Memory"> & {
   /**
    * When one last did.
    *
-   * @generated from field: google.protobuf.Timestamp last_recalled_at = 38;
+   * @generated from field: optional google.protobuf.Timestamp last_recalled_at = 38;
    */
   lastRecalledAt?: Timestamp | undefined;
 
   /**
    * Of a chunk.
    *
-   * @generated from field: cofio.v1.Source source = 39;
+   * @generated from field: optional cofio.v1.Source source = 39;
    */
   source?: Source | undefined;
 
@@ -633,7 +607,7 @@ export type Memory = Message<"cofio.v1.Memory"> & {
  * Use `create(MemorySchema)` to create a new message.
  */
 export const MemorySchema: GenMessage<Memory> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_types, 4);
+  messageDesc(file_cofio_v1_types, 3);
 
 /**
  * The fields of a memory that a writer sets. Secrets in them are redacted before anything is stored.
@@ -843,7 +817,7 @@ export type MemoryInput = Message<"cofio.v1.MemoryInput"> & {
  * Use `create(MemoryInputSchema)` to create a new message.
  */
 export const MemoryInputSchema: GenMessage<MemoryInput> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_types, 5);
+  messageDesc(file_cofio_v1_types, 4);
 
 /**
  * The result of saving one memory.
@@ -892,7 +866,7 @@ export type Saved = Message<"cofio.v1.Saved"> & {
  * Use `create(SavedSchema)` to create a new message.
  */
 export const SavedSchema: GenMessage<Saved> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_types, 6);
+  messageDesc(file_cofio_v1_types, 5);
 
 /**
  * What an erasure removed.
@@ -956,149 +930,7 @@ export type Receipt = Message<"cofio.v1.Receipt"> & {
  * Use `create(ReceiptSchema)` to create a new message.
  */
 export const ReceiptSchema: GenMessage<Receipt> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_types, 7);
-
-/**
- * Narrows a read. Every field that is set must match.
- *
- * @generated from message cofio.v1.Filter
- */
-export type Filter = Message<"cofio.v1.Filter"> & {
-  /**
-   * Any of these kinds. Entities, relations and working slots are read only when named.
-   *
-   * @generated from field: repeated string kinds = 1;
-   */
-  kinds: string[];
-
-  /**
-   * "*" is all, "billing" is exactly that path, and "billing.*" is all below it.
-   *
-   * @generated from field: optional string scope = 2;
-   */
-  scope?: string | undefined;
-
-  /**
-   * occurred_at is at or after this.
-   *
-   * @generated from field: optional string since = 3;
-   */
-  since?: string | undefined;
-
-  /**
-   * occurred_at is before this. A plain date means the end of that day.
-   *
-   * @generated from field: optional string until = 4;
-   */
-  until?: string | undefined;
-
-  /**
-   * What held at this time, also if it has been replaced or has expired since. A plain date means
-   * the end of that day.
-   *
-   * @generated from field: optional string as_of = 5;
-   */
-  asOf?: string | undefined;
-
-  /**
-   * Any of these. Empty: active and conflicted. Superseded includes the earlier values of keys.
-   *
-   * @generated from field: repeated cofio.v1.Status statuses = 6;
-   */
-  statuses: Status[];
-
-  /**
-   * Any of these. Empty: all but the archive tier, which counts as archived.
-   *
-   * @generated from field: repeated cofio.v1.Tier tiers = 7;
-   */
-  tiers: Tier[];
-
-  /**
-   * Written in this conversation.
-   *
-   * @generated from field: optional string session_id = 8;
-   */
-  sessionId?: string | undefined;
-
-  /**
-   * Written by this run.
-   *
-   * @generated from field: optional string run_id = 9;
-   */
-  runId?: string | undefined;
-
-  /**
-   * Written by this role, or by one that has this alias.
-   *
-   * @generated from field: optional string source_agent = 10;
-   */
-  sourceAgent?: string | undefined;
-
-  /**
-   * Written in this kind of work, or in one that has this alias.
-   *
-   * @generated from field: optional string source_phase = 11;
-   */
-  sourcePhase?: string | undefined;
-
-  /**
-   * Captured by this person.
-   *
-   * @generated from field: optional string captured_by = 12;
-   */
-  capturedBy?: string | undefined;
-
-  /**
-   * About this subject.
-   *
-   * @generated from field: optional string actor_id = 13;
-   */
-  actorId?: string | undefined;
-
-  /**
-   * About this sort of subject.
-   *
-   * @generated from field: cofio.v1.ActorType actor_type = 14;
-   */
-  actorType: ActorType;
-
-  /**
-   * An object: each of its fields equals the memory's.
-   *
-   * @generated from field: optional string metadata_json = 15;
-   */
-  metadataJson?: string | undefined;
-
-  /**
-   * Fills this slot.
-   *
-   * @generated from field: optional string key = 16;
-   */
-  key?: string | undefined;
-
-  /**
-   * A chunk of this file or of one under this folder, or a memory about such a file. A
-   * relative path is compared with Source.name, and with files as they were sent.
-   *
-   * @generated from field: optional string path = 17;
-   */
-  path?: string | undefined;
-
-  /**
-   * Is pinned, or is not.
-   *
-   * @generated from field: optional bool pinned = 18;
-   */
-  pinned?: boolean | undefined;
-};
-
-/**
- * Describes the message cofio.v1.Filter.
- * Use `create(FilterSchema)` to create a new message.
- */
-export const FilterSchema: GenMessage<Filter> = /*@__PURE__*/
-  messageDesc(file_cofio_v1_types, 8);
+  messageDesc(file_cofio_v1_types, 6);
 
 /**
  * Where a memory stands. Only active and conflicted ones are read unless a filter names others.
@@ -1348,145 +1180,6 @@ export const ActorTypeSchema: GenEnum<ActorType> = /*@__PURE__*/
   enumDesc(file_cofio_v1_types, 4);
 
 /**
- * What a link's source is to its target. Associates, contradicts and supports read both ways.
- *
- * @generated from enum cofio.v1.LinkType
- */
-export enum LinkType {
-  /**
-   * Not given.
-   *
-   * @generated from enum value: LINK_TYPE_UNSPECIFIED = 0;
-   */
-  UNSPECIFIED = 0,
-
-  /**
-   * It replaces the target.
-   *
-   * @generated from enum value: LINK_TYPE_SUPERSEDES = 1;
-   */
-  SUPERSEDES = 1,
-
-  /**
-   * The two may disagree.
-   *
-   * @generated from enum value: LINK_TYPE_CONTRADICTS = 2;
-   */
-  CONTRADICTS = 2,
-
-  /**
-   * Each is evidence for the other.
-   *
-   * @generated from enum value: LINK_TYPE_SUPPORTS = 3;
-   */
-  SUPPORTS = 3,
-
-  /**
-   * It was made from the target and others.
-   *
-   * @generated from enum value: LINK_TYPE_SYNTHESIZED_FROM = 4;
-   */
-  SYNTHESIZED_FROM = 4,
-
-  /**
-   * It speaks of the target.
-   *
-   * @generated from enum value: LINK_TYPE_MENTIONS = 5;
-   */
-  MENTIONS = 5,
-
-  /**
-   * The target produced it.
-   *
-   * @generated from enum value: LINK_TYPE_PRODUCED_BY = 6;
-   */
-  PRODUCED_BY = 6,
-
-  /**
-   * It happened during the target.
-   *
-   * @generated from enum value: LINK_TYPE_OCCURRED_DURING = 7;
-   */
-  OCCURRED_DURING = 7,
-
-  /**
-   * It follows from the target.
-   *
-   * @generated from enum value: LINK_TYPE_DERIVES_FROM = 8;
-   */
-  DERIVES_FROM = 8,
-
-  /**
-   * It brought the target about.
-   *
-   * @generated from enum value: LINK_TYPE_CAUSED = 9;
-   */
-  CAUSED = 9,
-
-  /**
-   * It is part of the target.
-   *
-   * @generated from enum value: LINK_TYPE_PART_OF = 10;
-   */
-  PART_OF = 10,
-
-  /**
-   * It is a case of the target.
-   *
-   * @generated from enum value: LINK_TYPE_INSTANCE_OF = 11;
-   */
-  INSTANCE_OF = 11,
-
-  /**
-   * The two belong together.
-   *
-   * @generated from enum value: LINK_TYPE_ASSOCIATES = 12;
-   */
-  ASSOCIATES = 12,
-
-  /**
-   * It bears on the target.
-   *
-   * @generated from enum value: LINK_TYPE_APPLIES_TO = 13;
-   */
-  APPLIES_TO = 13,
-
-  /**
-   * It moves the target forward.
-   *
-   * @generated from enum value: LINK_TYPE_ADVANCES = 14;
-   */
-  ADVANCES = 14,
-
-  /**
-   * It is a means to the target.
-   *
-   * @generated from enum value: LINK_TYPE_SERVES = 15;
-   */
-  SERVES = 15,
-
-  /**
-   * It makes the target more exact.
-   *
-   * @generated from enum value: LINK_TYPE_REFINES = 16;
-   */
-  REFINES = 16,
-
-  /**
-   * It settles the target.
-   *
-   * @generated from enum value: LINK_TYPE_RESOLVES = 17;
-   */
-  RESOLVES = 17,
-}
-
-/**
- * Describes the enum cofio.v1.LinkType.
- */
-export const LinkTypeSchema: GenEnum<LinkType> = /*@__PURE__*/
-  enumDesc(file_cofio_v1_types, 5);
-
-/**
  * What a save did.
  *
  * @generated from enum cofio.v1.Outcome
@@ -1548,5 +1241,5 @@ export enum Outcome {
  * Describes the enum cofio.v1.Outcome.
  */
 export const OutcomeSchema: GenEnum<Outcome> = /*@__PURE__*/
-  enumDesc(file_cofio_v1_types, 6);
+  enumDesc(file_cofio_v1_types, 5);
 

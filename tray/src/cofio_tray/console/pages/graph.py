@@ -13,7 +13,7 @@ _MOST_BRANCHES, _MOST_TWIGS, _FEWEST_BRANCHES, _NEWEST_RELATIONS = 12, 2, 6, 12
 
 def _entities(visit: Visit) -> Values:
     if query := visit.query.get("q", "").strip():
-        hits = visit.memory.search(query, PAGE_SIZE, kinds=["entity"], preview=True)
+        hits = visit.memory.search(query, PAGE_SIZE, kinds=["entity"], peek=True)
         entities, relations = [hit.memory for hit in hits], []
     else:
         entities = list(islice(visit.memory.list(kinds=["entity"]), PAGE_SIZE))

@@ -32,7 +32,7 @@ def filters_of(visit: Visit) -> dict[str, Any]:
 def search(visit: Visit, **options: Any) -> cofio.Hits:
     """Looking is not recalling: it must not spare a memory from decay."""
     options = {"k": PAGE_SIZE} | filters_of(visit) | options
-    return visit.memory.search(visit.query["q"], preview=True, **options)
+    return visit.memory.search(visit.query["q"], peek=True, **options)
 
 
 def _browse(visit: Visit) -> Values:

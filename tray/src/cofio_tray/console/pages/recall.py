@@ -19,7 +19,7 @@ class Recalled(NamedTuple):
 def _ask(visit: Visit) -> Values:
     try:
         budget = int(visit.number("budget", 1200))
-        block = visit.memory.recall(visit.query.get("q"), budget_tokens=budget, preview=True)
+        block = visit.memory.recall(visit.query.get("q"), budget_tokens=budget, peek=True)
     except cofio.InvalidInput as error:
         return {"problem": str(error)}
     omitted = ((each, visit.find(each.memory_id)) for each in block.omitted[:_MOST_OMITTED])
