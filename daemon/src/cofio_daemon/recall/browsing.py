@@ -152,15 +152,4 @@ def _sessions(index: OwnerIndex, mask: Mask) -> Iterator[Session]:
 
 def size_of(memory: Memory) -> int:
     """A little more than it takes in a response."""
-    free_form = memory.trigger_event, memory.evidence, memory.alternatives_rejected
-    others = repr(
-        (
-            *free_form,
-            memory.decided_by,
-            memory.metadata,
-            memory.files,
-            memory.scopes,
-            memory.details,
-        )
-    )
-    return len(memory.text.encode()) + len(others.encode()) + 1024
+    return len(repr(memory).encode())

@@ -5,14 +5,14 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields, is_dataclass
 from datetime import datetime
 from enum import StrEnum
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_type_hints
 
 from cofio_daemon.domain import limits
 from cofio_daemon.domain.caller import Caller
 from cofio_daemon.domain.errors import Reason, Refusal, invalid
 from cofio_daemon.domain.kinds import kind_named
 from cofio_daemon.domain.links import LinkType
-from cofio_daemon.domain.memory import ActorType, EvidenceType, Visibility
+from cofio_daemon.domain.memory import ActorType, EvidenceType, Memory, Visibility
 from cofio_daemon.domain.scopes import check_scopes
 from cofio_daemon.text import secrets
 from cofio_daemon.text.free_form import read_json, read_object
@@ -153,7 +153,14 @@ def _one_of(choices: type[StrEnum]) -> _Check:
     return lambda checker, field, value: check_choice(field, value, choices)
 
 
+_BY_TYPE: dict[Any, _Check] = {
+    bool: Checker._as_sent,
+    str | None: Checker._label,
+    Any: Checker._json,
+}
+#: A field is checked by its type, unless it is named here.
 _CHECKS: dict[str, _Check] = {
+    **{name: _BY_TYPE[hint] for name, hint in get_type_hints(Memory).items() if hint in _BY_TYPE},
     "text": Checker._as_sent,
     "kind": lambda checker, field, value: kind_named(value).name,
     "namespace": _plain(check_identifier),
@@ -162,8 +169,6 @@ _CHECKS: dict[str, _Check] = {
     "importance": _plain(limits.check_fraction),
     "confidence": _plain(limits.check_fraction),
     "evidence_type": _one_of(EvidenceType),
-    "pinned": Checker._as_sent,
-    "verified": Checker._as_sent,
     "scopes": _plain(_scopes),
     "visibility": _one_of(Visibility),
     "occurred_at": Checker._time,
@@ -172,13 +177,7 @@ _CHECKS: dict[str, _Check] = {
     "run_id": _plain(check_identifier),
     "source_agent": _plain(check_source_name),
     "source_phase": _plain(check_source_name),
-    "captured_by": Checker._label,
-    "actor_id": Checker._label,
     "actor_type": _one_of(ActorType),
-    "trigger_event": Checker._json,
-    "evidence": Checker._json,
-    "alternatives_rejected": Checker._json,
-    "decided_by": Checker._json,
     "metadata": Checker._object,
     "files": Checker._files,
     "details": Checker._details,
