@@ -2,7 +2,13 @@
 
 import { wrongType } from "./errors";
 import type { LinkType, Role } from "./generated/enums";
-import type { Filter, MemoryInput, MessageInput, RecallRequest } from "./generated/requests";
+import type {
+  Filter,
+  MemoryInput,
+  MessageInput,
+  RecallRequest,
+  SearchRequest,
+} from "./generated/requests";
 
 export type Kind =
   | "rule"
@@ -99,6 +105,8 @@ export type CommonFields = Omit<Fields, "kind" | "key">;
 export type Changes = { [Name in keyof MemoryInput]?: MemoryInput[Name] | null };
 export type Filters = Filter;
 export type RecallOptions = Omit<RecallRequest, "query"> & Omit<Filter, "sessionId" | "runId">;
+/** What `search` takes. */
+export type SearchOptions = Omit<SearchRequest, "query"> & Filters;
 
 /** @internal */
 export function idOf(memory: MemoryRef): string {

@@ -65,7 +65,10 @@ export class Client extends Upkeep {
     return new Conversation(this.channel, sessionId, checked(options));
   }
 
-  /** Clears a session's working slots, and gives the episode made of the lasting ones. */
+  /**
+   * Clears a session's working slots, and gives the episode made of the lasting ones.
+   * Past 8 KiB, or for several audiences, there are several episodes, and this is the first.
+   */
   async endSession(sessionId: string, options?: WriteOptions): Promise<Memory | undefined> {
     return (await this.channel.call("EndSession", { sessionId }, options)).episodes[0];
   }

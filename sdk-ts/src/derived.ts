@@ -35,6 +35,12 @@ export interface Hits extends Array<results.Hit> {
   readonly degraded: boolean;
 }
 
+/** Best first. */
+export interface FoundConcepts extends Array<results.Concept> {
+  /** Some concepts were matched by words alone. */
+  readonly degraded: boolean;
+}
+
 /** What learning changed. */
 export interface Learned extends Array<results.Saved> {
   /** Those that `recordTurn` stored. */

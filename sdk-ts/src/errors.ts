@@ -18,7 +18,7 @@ export class InvalidInput extends CofioError {
   override name = "InvalidInput";
 }
 
-/** No memory that this client can see has the id. */
+/** This client can see no memory, name, path or operation like the one that was asked for. */
 export class NotFound extends CofioError {
   override name = "NotFound";
 }

@@ -15,13 +15,14 @@ export type {
   Message,
   Path,
   RecallOptions,
+  SearchOptions,
   Time,
   WriteOptions,
 } from "./arguments";
 export { Client } from "./client";
 export { connect, type ConnectOptions } from "./connect";
 export type { Conversation } from "./conversation";
-export type { Details, Hits, Learned } from "./derived";
+export type { Details, FoundConcepts, Hits, Learned } from "./derived";
 export { disabled } from "./disabled";
 export {
   CofioError,
@@ -42,8 +43,9 @@ export type { Kv, Prompt, SystemBlock, SystemMessage } from "./kv";
 export type { Parametric } from "./parametric";
 export type { Decisions, Goals } from "./plans";
 export type { Focus } from "./recall";
-export type { Profile, Working } from "./slots";
+export type { Bounds, Profile, Working } from "./slots";
 export type { Sources } from "./sources";
 export type { Stream } from "./stream";
+export type { Progress } from "./transfer";
 export type { Schemas } from "./upkeep";
 export const version = "0.1.0";

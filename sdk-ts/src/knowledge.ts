@@ -4,18 +4,16 @@ import {
   type CallOptions,
   type CommonFields,
   type Fields,
-  type Filters,
   idOf,
   type MemoryRef,
+  type SearchOptions,
   type WriteOptions,
 } from "./arguments";
 import { checked, withDefaults } from "./channel";
-import { type Hits, hitsOf } from "./derived";
+import { extended, type FoundConcepts, type Hits, hitsOf } from "./derived";
 import type * as requests from "./generated/requests";
 import type { Concept, Ingested, Memory, Receipt, Saved } from "./generated/results";
 import { Operations } from "./operations";
-
-type SearchOptions = Omit<requests.SearchRequest, "query"> & Filters;
 
 export class Facts extends Operations {
   async add(
@@ -69,8 +67,9 @@ export class Concepts extends Operations {
   async find(
     description: string,
     options?: Omit<requests.FindConceptsRequest, "query">,
-  ): Promise<Concept[]> {
-    return (await this.channel.call("FindConcepts", { query: description }, options)).concepts;
+  ): Promise<FoundConcepts> {
+    const found = await this.channel.call("FindConcepts", { query: description }, options);
+    return extended(found.concepts, { degraded: found.degraded });
   }
 
   /** Registers a concept that has no value yet, so that learning looks for it. */

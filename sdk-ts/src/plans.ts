@@ -44,8 +44,8 @@ export class Goals extends Operations {
   }
 
   /** Each goal with its parts, as long as one of them is open. */
-  async tree(options?: CallOptions): Promise<GoalNode[]> {
-    return (await this.channel.call("GetGoalTree", {}, options)).roots;
+  tree(options?: CallOptions): Promise<GoalNode[]> {
+    return this.channel.gathered("GetGoalTree", "roots", {}, options);
   }
 }
 
@@ -59,7 +59,10 @@ export class Decisions extends Operations {
     return (await this.channel.call("RecordDecision", { title, supersede: false }, options)).saved;
   }
 
-  /** Like `record`, but it rejects with NotFound unless there is a decision to replace. */
+  /**
+   * Like `record`, but it rejects with NotFound unless there is a decision to replace. The new one
+   * keeps that one's owner, project, visibility and scopes.
+   */
   async supersede(
     title: MemoryRef,
     options?: Omit<requests.RecordDecisionRequest, "title" | "supersede"> & CommonFields,

@@ -5,6 +5,7 @@ import {
   isIterable,
   type Path,
   type RecallOptions,
+  type SearchOptions,
 } from "./arguments";
 import { checked } from "./channel";
 import { type Hits, hitsOf } from "./derived";
@@ -29,10 +30,7 @@ type Focuses = Iterable<Focus | string> | AsyncIterable<Focus | string>;
 /** Searching, the block for a prompt, and the streams. */
 export abstract class Recall extends Memories {
   /** The best matches, or none if nothing is relevant. `minRelevance: 0` keeps all. */
-  async search(
-    query: string,
-    options?: Omit<requests.SearchRequest, "query"> & Filters,
-  ): Promise<Hits> {
+  async search(query: string, options?: SearchOptions): Promise<Hits> {
     return hitsOf(await this.channel.call("Search", { query }, options));
   }
 

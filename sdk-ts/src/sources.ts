@@ -16,12 +16,13 @@ export class Sources extends Operations {
     return (await this.channel.call("WatchFolder", place(path), options)).folder;
   }
 
-  /** Stops watching a folder, and erases its chunks unless told to `keep` them. */
+  /** Ends one watch, and erases its chunks unless told to `keep` them. */
   async unwatch(
     path: Path | Folder,
-    options?: Omit<requests.UnwatchFolderRequest, "path">,
+    options?: Omit<requests.UnwatchFolderRequest, "path" | "id">,
   ): Promise<Receipt> {
-    return (await this.channel.call("UnwatchFolder", place(path), options)).receipt;
+    const { id } = Object(path) as Partial<Folder>;
+    return (await this.channel.call("UnwatchFolder", { ...place(path), id }, options)).receipt;
   }
 
   list(options?: requests.ListFoldersRequest): Promise<Folder[]> {

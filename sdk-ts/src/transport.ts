@@ -14,7 +14,7 @@ import { errorFrom } from "./status";
 const DEFAULT_TIMEOUT_MS = 60_000;
 /** gRPC's header has room for eight digits. */
 const LONGEST_TIMEOUT_MS = 99_999_999;
-/** Every write has a request id, so a call may be tried again while a daemon restarts. */
+/** A write has a request id or is harmless to repeat, so it may be retried during a restart. */
 const BACKOFFS_MS = [50, 100, 200, 400];
 
 export interface Exchange {

@@ -52,6 +52,7 @@ _OWN_VALUES = {
     "DefineSubject": {"priority": 1},
     "ImportFile": {"format": "csv"},
     "RegisterVocabulary": {"type": "vessel"},
+    "UnwatchFolder": {"id": None},
 }
 _TAKE_A_TEXT = "AddMemor", "UpdateMemory", "AddKnowledge", "RecordEpisode", "AddGoal"
 

@@ -44,9 +44,8 @@ def test_a_folder_is_watched_inspected_and_removed(tab, memory, tmp_path):
     memory.sources.watch(notes)
     tab.open("Folders")
     tab.press("Stop watching", tab.main.locator(".folder:has(span:text-is('Every project'))"))
-    tab.shows("also stops it for example.com/ana/notes", within=tab.dialog)
-    tab.does("Stop watching", "Erased 1 chunk", within=tab.dialog)
-    assert not memory.sources.list()
+    tab.does("Stop watching", "Erased 0 chunks", within=tab.dialog)
+    assert [folder.project for folder in memory.sources.list()] == ["example.com/ana/notes"]
 
 
 def test_decay_is_reviewed_applied_and_undone(tab, memory):

@@ -66,6 +66,7 @@ def assert_words_alone_work(client):
     hits = client.search("deadline")
     assert ([hit.memory.text for hit in hits], hits.degraded) == ([DEADLINE], True)
     assert client.search("when is it due?") == []
+    assert client.concepts.find("deadline").degraded
 
 
 def test_words_serve_until_the_model_is_downloaded(own_daemon, model_folder, no_cache):

@@ -178,3 +178,12 @@ def test_an_unknown_goal_is_not_found(memory):
         memory.goals.complete("no-such-id")
     with refused("parent", cofio.NotFound):
         memory.goals.add("Ship it", parent="no-such-id")
+
+
+def test_a_due_date_can_be_taken_away(memory):
+    goal = memory.goals.add("Paint the fence", due="2020-01-31")
+    assert memory.goals.update(goal, note="Raining").details.overdue
+    with refused("due"):
+        memory.goals.update(goal, due="2099-01-01", clear_due=True)
+    details = memory.goals.update(goal, clear_due=True).details
+    assert (details.due, details.overdue) == (None, False)

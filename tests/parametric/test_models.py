@@ -3,9 +3,11 @@ import io
 import json
 from uuid import uuid4
 
+import grpc
 import pytest
 
 import cofio
+from cofio.v1 import parametric_pb2, parametric_pb2_grpc
 from tests.upkeep.samples import OUTDOORS, add, texts
 
 PORT, HOST = "The staging database listens on port 5433", "The staging database runs in Frankfurt"
@@ -22,6 +24,16 @@ def taught(memory):
 
 def knows_the_port(question):
     return "It listens on port 5433." if "port" in question else "Somewhere in Paris."
+
+
+def test_an_answer_without_a_reply_costs_no_mark(memory, daemon, taught):
+    asked = {"caller": {"user_id": taught[0].user_id}, "model": "mini"}
+    with grpc.insecure_channel(daemon.address) as channel:
+        stub = parametric_pb2_grpc.ParametricServiceStub(channel)
+        listed = stub.ListProbeQuestions(parametric_pb2.ListProbeQuestionsRequest(**asked))
+        with pytest.raises(grpc.RpcError, match=r"answers\[0\].reply: must be given"):
+            stub.ProbeModel(parametric_pb2.ProbeModelRequest(**asked, answers=listed.questions))
+    assert len(memory.parametric.known("mini")) == 2
 
 
 def test_the_block_shrinks_by_just_what_the_model_knows(memory, taught):

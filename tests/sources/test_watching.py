@@ -80,6 +80,32 @@ def test_chunks_belong_to_the_project_that_watches_or_to_none_if_two_do(notes, c
     assert [chunk.project for chunk in notes.chunks()] == ["blog"]
 
 
+def test_unwatching_ends_one_watch_of_a_path(notes, memory, connect):
+    def left():
+        return {(folder.project, folder.namespace) for folder in memory.sources.list()}
+
+    shop, team = connect(project="shop"), uuid4().hex
+    notes.watch({"a.md": KEY})
+    shop.sources.watch(notes.path)
+    shop.sources.watch(notes.path, namespace=team)
+    blog = connect(project="my blog").sources.watch(notes.path)
+    for _ in range(2):
+        assert memory.sources.unwatch(notes.path, request_id="once").memories == 0
+    choices = f"--project 'my blog'; --project shop; --project shop --namespace {team}$"
+    with pytest.raises(cofio.InvalidInput, match=choices) as refusal:
+        memory.sources.unwatch(notes.path)
+    assert refusal.value.reason == "AMBIGUOUS_ID"
+    for stranger in (shop, connect(user_id=uuid4().hex)):
+        with refused("path", cofio.NotFound):
+            stranger.sources.unwatch(blog)
+    assert left() == {("shop", None), ("shop", team), ("my blog", None)}
+    memory.sources.unwatch(blog)
+    assert shop.sources.unwatch(notes.path).memories == 1
+    assert left() == {("shop", team)}
+    memory.sources.unwatch(notes.path)
+    assert left() == set()
+
+
 def test_a_chunk_is_changed_only_through_its_file(notes, memory):
     (chunk,) = notes.watch({"a.md": KEY}).chunks()
     for call in (

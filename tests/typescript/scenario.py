@@ -90,6 +90,7 @@ def slots(memory):
 def knowledge(memory):
     memory.facts.verify(memory.facts.add("I like my tea strong", preference=True, key="tea"))
     memory.facts.search("tea")
+    memory.facts.search("tea", ranking="rrf", peek=True)
     memory.concepts.define_subject("work", "The job", 1)
     memory.concepts.define("shoe_size", "The size of their shoes", subject="work")
     memory.concepts.save("line_length", 100, description="The longest line", subject="work")
@@ -99,7 +100,7 @@ def knowledge(memory):
     memory.concepts.find("how long may a line be?", k=1)
     memory.semantic.add("Tides follow the moon", topic="sea")
     memory.semantic.ingest("# Whales\n\nWhales sing to each other.", source="whales.md")
-    memory.semantic.search("the moon and tides", topic="sea")
+    memory.semantic.search("the moon and tides", topic="sea", ranking="rrf", peek=True)
     memory.semantic.search("singing whales", k=1)[0].memory.source.as_text()
     memory.semantic.forget_source("whales.md")
 
@@ -109,6 +110,7 @@ def experience(memory):
     memory.episodes.record("Lost the anchor", where="Herm", emotion="cross")
     memory.episodes.timeline(outcome="success")
     memory.episodes.recent()
+    memory.episodes.recent(outcome="failure")
     release = memory.procedures.add("release", steps=["tag", "push"], when_to_use="shipping")
     memory.procedures.record_outcome(release, success=True)
     memory.procedures.find("shipping a release", k=1)
@@ -126,12 +128,21 @@ def experience(memory):
 def plans(memory):
     launch = memory.goals.add("Launch the shop", priority="high", due="2099-01-01")
     part = memory.goals.add("Write the checkout", parent=launch, criteria=["cards work"])
-    memory.goals.update(launch, progress=0.5, note="half way")
+    memory.goals.update(launch, progress=0.5, note="half way", clear_due=True)
     memory.goals.complete(part, note="shipped")
     memory.goals.list(states=["done"])
     memory.goals.tree()
     memory.decisions.record("queue", chosen="Redis", options=["Redis", "NATS"], occurred_at=MARCH)
-    memory.decisions.supersede("queue", chosen="NATS", rationale="It replays")
+    memory.decisions.supersede(
+        "queue",
+        chosen="NATS",
+        rationale="It replays",
+        options=["Kafka"],
+        context="Lost orders",
+        state="proposed",
+        review_at="2099-01-01",
+        importance=0.9,
+    )
     memory.decisions.supersede("cache", chosen="none").is_refused("NAME_NOT_FOUND")
     memory.decisions.set_outcome("queue", "It held")
     memory.decisions.get("queue").details.chosen.show()
@@ -234,6 +245,10 @@ def files(memory, folder):
     memory.sources.watch(folder / "notes", include_globs=["*.md"]).path.show()
     memory.sources.sync()
     memory.sources.files(memory.sources.list()[0])
+    (
+        shop := memory.for_project("shop").sources.watch(folder / "notes", index=False)
+    ).compare_shape()
+    memory.sources.unwatch(shop)
     memory.sources.unwatch(folder / "notes")
     memory.import_file(folder / "facts.csv").problems[0].as_text()
     memory.export_file(folder / "all.jsonl")

@@ -78,7 +78,7 @@ from cofio._results.details import (
     SynthesisDetails,
 )
 from cofio._results.graph import About, Explanation, MemoryLink, Neighbor, Related, Relinked
-from cofio._results.kinds import Concept, GoalNode, Ingested
+from cofio._results.kinds import Concept, FoundConcepts, GoalNode, Ingested
 from cofio._results.memories import (
     Event,
     Learned,
@@ -145,6 +145,7 @@ __all__ = [
     "Focus",
     "Folder",
     "FolderState",
+    "FoundConcepts",
     "GoalDetails",
     "GoalNode",
     "GoalState",

@@ -11,7 +11,7 @@ from cofio._endpoint import AnyEndpoint
 
 DEFAULT_TIMEOUT = 60.0
 
-# Every write has a request id, so a call may be tried again while a daemon restarts.
+# A write has a request id or is harmless to repeat, so it may be retried while a daemon restarts.
 _RETRY = {
     "maxAttempts": 5,
     "initialBackoff": "0.05s",

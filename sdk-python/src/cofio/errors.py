@@ -19,7 +19,7 @@ class InvalidInput(CofioError):
 
 
 class NotFound(CofioError):
-    """No memory that this client can see has the id."""
+    """This client can see no memory, name, path or operation like the one that was asked for."""
 
 
 class Conflict(CofioError):

@@ -962,6 +962,8 @@ export interface UpdateGoalRequest extends a.CallOptions {
   priority?: e.Priority | undefined;
   /** As in AddGoalRequest. */
   due?: a.Time | undefined;
+  /** Take its due date away. */
+  clearDue?: boolean | undefined;
 }
 
 export interface ListGoalsRequest extends a.CallOptions {
@@ -1104,12 +1106,14 @@ export interface WatchFolderRequest extends a.CallOptions {
 export interface UnwatchFolderRequest extends a.CallOptions {
   /** Makes a retry safe. */
   requestId?: string | undefined;
-  /** The folder. */
+  /** The folder. It may be left out where there is an id. */
   path?: a.Path | undefined;
   /** Leave its chunks, as memories that can be edited and erased like any other. */
   keep?: boolean | undefined;
-  /** The namespace's watch, whoever made it. Absent: those that the caller's user made. */
+  /** The namespace's watch, whoever made it. Absent: one that the caller's user made. */
   namespace?: string | undefined;
+  /** Just this watch, of those that ListFolders gives the caller. */
+  id?: string | undefined;
 }
 
 export interface ListFoldersRequest extends a.CallOptions {

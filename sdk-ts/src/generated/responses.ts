@@ -434,6 +434,8 @@ export interface ListConceptsResponse {
 export interface FindConceptsResponse {
   /** Best first. */
   readonly concepts: r.Concept[];
+  /** Some concepts were matched by words alone. */
+  readonly degraded: boolean;
 }
 
 export interface DefineConceptResponse {
@@ -568,8 +570,10 @@ export interface ListGoalsResponse {
 }
 
 export interface GetGoalTreeResponse {
-  /** In the order of ListGoals. */
+  /** A page of whole trees, in the order of ListGoals. */
   readonly roots: r.GoalNode[];
+  /** Empty on the last page. */
+  readonly nextPageToken: string;
 }
 
 export interface RecordDecisionResponse {

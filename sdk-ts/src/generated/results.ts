@@ -797,6 +797,8 @@ export interface Folder {
   readonly chunks: number;
   /** The user who watched it. */
   readonly userId: string;
+  /** Opaque. It names this watch among those of the same path. */
+  readonly id: string;
 }
 
 /** A file in a watched folder. */

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from cofio_daemon.domain import limits
 from cofio_daemon.domain.caller import Caller
 from cofio_daemon.domain.definitions import Definition, Sort
-from cofio_daemon.domain.details import ConceptDetails
+from cofio_daemon.domain.details import EVERYTHING, ConceptDetails
 from cofio_daemon.domain.errors import Refusal, invalid
 from cofio_daemon.domain.filters import Filter
 from cofio_daemon.domain.memory import Memory
@@ -26,8 +26,6 @@ from cofio_daemon.write.naming import check_term
 from cofio_daemon.write.outcome import Saved
 from cofio_daemon.write.saving import save
 from cofio_daemon.write.transaction import Transaction
-
-EVERYTHING = "everything"
 
 _ALL = ("kind", "concept")
 # Several hits may be one keyword, each for another subject.
@@ -62,7 +60,7 @@ def save_concept(
     try:
         description = description or _known_description(tx, draft, keyword, subject)
         details = ConceptDetails(keyword, subject, given, values is not None, description)
-        return save(tx, propose_described(checker, draft, details, text_of))
+        return save(tx, propose_described(checker, draft, details))
     except Refusal as refusal:
         at_fault = {"value": field, "key": "subject"}.get(refusal.field or "", refusal.field)
         raise Refusal(refusal.reason, refusal.message, at_fault) from None
@@ -118,10 +116,10 @@ def listed(view: View, subject: str | None = None) -> list[dict[str, Any]]:
 def find(searcher: Searcher, caller: Caller, query: str, k: int) -> dict[str, Any]:
     limits.check_range("k", min(k, limits.HITS), 1, limits.HITS)
     question = Question(query, Filter(concepts=True))
-    hits, _ = searcher.search(caller, question, _SUBJECTS * k, counted=caller.leaves_traces)
+    hits, degraded = searcher.search(caller, question, _SUBJECTS * k, counted=caller.leaves_traces)
     keywords = dict.fromkeys(held.concept.keyword for held in _held(hit.memory for hit in hits))
     with searcher.reader.locked(caller) as view:
-        return load(view, list(keywords)[:k])
+        return load(view, list(keywords)[:k]) | {"degraded": degraded}
 
 
 def _known_description(tx: Transaction, draft: Draft, keyword: str, subject: str) -> str | None:
@@ -130,8 +128,7 @@ def _known_description(tx: Transaction, draft: Draft, keyword: str, subject: str
     stored = (
         old
         for old in tx.caller.nearest_first(tx.in_group(new.owner, _ALL))
-        if old.project in (None, new.project) and not old.is_put_away(tx.now)
-        if old.audience is None or (old.visibility, old.audience) == (new.visibility, new.audience)
+        if old.reach.covers(new.reach) and not old.is_put_away(tx.now)
     )
     known = [*(held.concept for held in _held(stored)), *_defined(tx.stored[new.owner])]
     known = [concept for concept in known if concept.keyword == keyword and concept.description]
@@ -180,15 +177,3 @@ def _distinct(values: Iterable[Any]) -> list[Any]:
 
 def _description(text: str) -> str:
     return secrets.redact(limits.check_name("description", text, limits.PATH_CHARS))[0]
-
-
-def text_of(concept: ConceptDetails) -> str:
-    values = concept.value if concept.many else [concept.value]
-    shown = (v if isinstance(v, str) else json.dumps(v, ensure_ascii=False) for v in values)
-    name = (
-        concept.keyword
-        if concept.subject == EVERYTHING
-        else f"{concept.keyword} ({concept.subject})"
-    )
-    meaning = f" ({concept.description})" if concept.description else ""
-    return f"{name.replace('_', ' ')}: {', '.join(shown)}{meaning}"

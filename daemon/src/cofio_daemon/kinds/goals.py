@@ -68,9 +68,14 @@ def update(
     note: str | None = None,
     priority: str | None = None,
     due: str | None = None,
+    clear_due: bool = False,
 ) -> Memory:
+    if clear_due and due is not None:
+        raise invalid("due", "cannot be both set and cleared; do one of the two")
     old, before = _goal(tx, id, "goal")
     after = replace(before, state=GoalState(state or before.state), **_given(tx, priority, due))
+    if clear_due:
+        after = replace(after, due=None)
     if progress is not None or state == GoalState.DONE:
         reached = 1.0 if progress is None else limits.check_fraction("progress", progress)
         after = replace(after, progress=reached)
@@ -96,7 +101,7 @@ def listed(view: View, states: Sequence[str]) -> list[Memory]:
     ]
 
 
-def tree(view: View) -> dict[str, Any]:
+def tree(view: View) -> list[dict[str, Any]]:
     goals = _in_order(view)
     known = {goal.id for goal, _ in goals}
     parts: defaultdict[str | None, list[tuple[Memory, GoalState]]] = defaultdict(list)
@@ -110,7 +115,7 @@ def tree(view: View) -> dict[str, Any]:
     def is_open(goal: Memory, state: GoalState) -> bool:
         return state not in CLOSED or any(is_open(*part) for part in parts[goal.id])
 
-    return {"roots": [node(goal) for goal, state in parts[None] if is_open(goal, state)]}
+    return [node(goal) for goal, state in parts[None] if is_open(goal, state)]
 
 
 def _in_order(view: View) -> list[tuple[Memory, GoalState]]:

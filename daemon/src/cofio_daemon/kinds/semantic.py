@@ -47,8 +47,8 @@ class Ingester:
         topic: str | None = None,
     ) -> Result:
         limits.check_bytes("text", text, limits.DOCUMENT_BYTES, "ingest it as several documents")
-        if unfit := memory.keys() & {"key", "links"}:
-            raise invalid(min(unfit), "is not for a document's chunks; leave it out")
+        if "links" in memory:
+            raise invalid("links", "is not for a document's chunks; leave it out")
         if source is not None:
             check_identifier("source", source)
         draft = {**_as_knowledge(memory, topic), "text": "chunk"}

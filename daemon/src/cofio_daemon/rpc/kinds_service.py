@@ -35,6 +35,7 @@ from cofio_daemon.rpc.operations import (
     saving,
     viewing,
     write,
+    write_arguments,
 )
 from cofio_daemon.rpc.requests import arguments, caller_of, filter_of, given, paging_of, request_of
 from cofio_daemon.write.outcome import Result
@@ -80,7 +81,7 @@ class KindsService:
     AddGoal = saving(goals.add)
     UpdateGoal = changing(goals.update)
     ListGoals = listing(goals.listed)
-    GetGoalTree = viewing(goals.tree)
+    GetGoalTree = listing(goals.tree)
 
     RecordDecision = saving(decisions.record)
     GetDecision = viewing(decisions.current)
@@ -176,7 +177,7 @@ class KindsService:
 
 def _or_shared(request: Any) -> dict[str, Any]:
     """The arguments, with the shared namespace if neither a user nor a namespace is named."""
-    values = arguments(request)
+    values = write_arguments(request)
     if not request.caller.HasField("user_id") and not caller_of(request).token.user_ids:
         values.get("memory", values).setdefault("namespace", DEFAULT_NAMESPACES[0])
     return values

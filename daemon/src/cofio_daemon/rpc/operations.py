@@ -7,6 +7,7 @@ from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 
 from cofio._wire import encode
+from cofio_daemon.domain.errors import invalid
 from cofio_daemon.domain.memory import Memory
 from cofio_daemon.index.reader import Reader
 from cofio_daemon.recall.browsing import size_of
@@ -15,6 +16,17 @@ from cofio_daemon.rpc.requests import arguments, caller_of, paging_of, request_o
 from cofio_daemon.write.outcome import Result, Saved
 from cofio_daemon.write.transaction import Transaction
 from cofio_daemon.write.writer import Writer
+
+#: The fields of a request's `memory` that its operation sets, and the requests that differ.
+_SET = {"kind", "key", "text"}
+_SET_BY = {
+    "AddGoalRequest": {"kind", "key"},
+    "AddKnowledgeRequest": {"kind"},
+    "RecordEpisodeRequest": {"kind"},
+    "SetWorkingSlotRequest": _SET | {"session_id", "occurred_at", "expires_at"},
+}
+#: A decision takes the place of the one that it supersedes.
+_SET_BY_SUPERSEDING = _SET | {"namespace", "everywhere", "visibility", "scopes"}
 
 
 class Service(Protocol):
@@ -33,13 +45,26 @@ def answer(request: Message, value: Any) -> Any:
     return encode(response, {response.DESCRIPTOR.fields[0].name: value})
 
 
+def write_arguments(request: Message) -> dict[str, Any]:
+    """Its arguments, unless the operation would drop one."""
+    values = arguments(request)
+    own = (
+        _SET_BY_SUPERSEDING
+        if values.get("supersede")
+        else _SET_BY.get(request.DESCRIPTOR.name, _SET)
+    )
+    if dropped := own.intersection(values.get("memory", ())):
+        raise invalid(min(dropped), "is set by this operation; leave it out")
+    return values
+
+
 def write(
     writer: Writer,
     request: Message,
     decide: Callable[..., Result],
     given: Mapping[str, Any] | None = None,
 ) -> Result:
-    values = arguments(request) if given is None else given
+    values = write_arguments(request) if given is None else given
     asked = request_of(request)
     namespace = values.get("memory", values).get("namespace")
     owners = [asked.caller.owner_for(namespace)]

@@ -1,6 +1,7 @@
 """What callers can do with folders: watch, unwatch, and ask how things stand."""
 
 import os
+import shlex
 from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import Future
@@ -78,24 +79,25 @@ class Sources:
         return self._shown(self._watched.folders.get(folder.id, folder))
 
     def unwatch(
-        self, request: Request, path: str, keep: bool, namespace: str | None = None
+        self,
+        request: Request,
+        path: str,
+        keep: bool,
+        namespace: str | None = None,
+        id: str | None = None,
     ) -> tuple[dict[str, Any], list[Future[None]]]:
         """A receipt, and the work after which it is true."""
-        caller, root = request.caller, self._as_watched(path)
-        owner = caller.owner_for(namespace)
-        named = [
-            folder
-            for folder in list(self._watched.folders.values())
-            if folder.path == root and caller.reads_project(folder.project)
-            if folder.owner == owner or (namespace is None and folder.watched_by == owner)
-        ]
+        named = self._named(request.caller, path, namespace, id)
 
+        # Refused only here, since a retry is answered though its watch has gone.
         def decide(tx: Transaction) -> Result:
             if not named:
                 raise _not_watched("this folder")
-            left = {r.id: r for folder in named for r in self._only_in(folder, named)}
-            tx.erase_rows([*(folder.id for folder in named), *(left if keep else ())])
-            chunks = sum(tx.stored[r.owner].count(("file", r.path)) for r in left.values())
+            if len(named) > 1:
+                raise _watched_several_times(named)
+            left = self._only_in(folder := named[0])
+            tx.erase_rows([folder.id, *(record.id for record in left if keep)])
+            chunks = sum(tx.stored[r.owner].count(("file", r.path)) for r in left)
             return Result(report={} if keep else {"memories": chunks, "versions": chunks})
 
         result = self._writer.write(request, decide, owners=[folder.owner for folder in named])
@@ -157,6 +159,23 @@ class Sources:
             if caller.reads_project(folder.project)
         ]
 
+    def _named(
+        self, caller: Caller, path: str, namespace: str | None, watch_id: str | None
+    ) -> list[Folder]:
+        """The watches that fit. One with just this owner and project stands alone."""
+        owner = caller.owner_for(namespace)
+        if namespace is not None:
+            fitting = [f for f in self._seen_by(caller, all_users=True) if f.owner == owner]
+        elif watch_id is None:
+            fitting = [f for f in self._seen_by(caller) if owner in (f.owner, f.watched_by)]
+        else:
+            fitting = self._seen_by(caller)
+        if path or watch_id is None:
+            root = self._as_watched(path)
+            fitting = [folder for folder in fitting if folder.path == root]
+        fitting = [folder for folder in fitting if watch_id in (None, folder.id)]
+        return [f for f in fitting if (f.owner, f.project) == (owner, caller.project)] or fitting
+
     def _as_watched(self, path: str) -> str:
         """A watched folder keeps its name, also once a link has taken its place."""
         real, given = _absolute(path), os.path.normpath(path)
@@ -176,8 +195,8 @@ class Sources:
             raise invalid("path", f"{root} is within Cofio's own home; watch another folder")
         return root
 
-    def _only_in(self, folder: Folder, leaving: Sequence[Folder]) -> list[FileRecord]:
-        others = [t for t in self._keeper.trees_of(folder.owner) if t.folder not in leaving]
+    def _only_in(self, folder: Folder) -> list[FileRecord]:
+        others = [t for t in self._keeper.trees_of(folder.owner) if t.folder.id != folder.id]
         return [
             record
             for record in self._watched.records_in(folder)
@@ -191,6 +210,7 @@ class Sources:
         files, lookout = self._files_in(folder), self._keeper.lookouts.get(folder.id)
         shared = folder.owner.startswith(NAMESPACE_MARK)
         return {
+            "id": folder.id,
             "path": folder.path,
             "user_id": folder.watched_by,
             "namespace": folder.owner[1:] if shared else None,
@@ -248,3 +268,18 @@ def _absolute(path: str) -> str:
 def _not_watched(what: str) -> Refusal:
     message = f"this client does not watch {what}; `cofio sources` lists those that it does"
     return Refusal(Reason.NAME_NOT_FOUND, message, "path")
+
+
+def _watched_several_times(watches: Sequence[Folder]) -> Refusal:
+    choices = "; ".join(sorted(map(_flags_of, watches)))
+    message = f"has {len(watches)} watches; name the one to end: {choices}"
+    return Refusal(Reason.AMBIGUOUS_ID, message, "path")
+
+
+def _flags_of(folder: Folder) -> str:
+    flags = [] if folder.project is None else ["--project", folder.project]
+    if folder.owner.startswith(NAMESPACE_MARK):
+        flags += ["--namespace", folder.owner[1:]]
+    if folder.project is None:
+        return f"{shlex.join(flags)} without --project".lstrip()
+    return shlex.join(flags)

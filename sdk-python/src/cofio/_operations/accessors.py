@@ -104,7 +104,10 @@ class Accessors(Bound[Carrier]):
 
     @single
     def end_session(self, session_id: str, *, request_id: str | None = None) -> Call[Memory | None]:
-        """Clears a session's working slots, and returns the episode made of the lasting ones."""
+        """Clears a session's working slots, and returns the episode made of the lasting ones.
+
+        Past 8 KiB, or for several audiences, there are several episodes, and this is the first.
+        """
         return self._call(
             "EndSession",
             lambda response: next(iter(each(Memory, "episodes")(response)), None),

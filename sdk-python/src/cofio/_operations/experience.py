@@ -47,9 +47,13 @@ class Episodes(Bound[Carrier]):
         )
 
     @gathered
-    def recent(self, days: float = 7, **filters: Unpack[Filters]) -> Call[list[Memory]]:
+    def recent(
+        self, days: float = 7, *, outcome: str | None = None, **filters: Unpack[Filters]
+    ) -> Call[list[Memory]]:
         """Newest first."""
-        return self._call("ListEpisodes", _EPISODES, days=days, filter=filters, page_size=1000)
+        return self._call(
+            "ListEpisodes", _EPISODES, days=days, filter=filters, outcome=outcome, page_size=1000
+        )
 
 
 class Procedures(Bound[Carrier]):

@@ -8,7 +8,7 @@ from typing import Any, Unpack
 from cofio._arguments import CommonFields, Filters, MemoryRef, id_of
 from cofio._calls import Bound, Call, Carrier, gathered, single
 from cofio._decoding import MEMORY, SAVED, decode, each, hits, nothing, one
-from cofio._results.kinds import Concept, Ingested
+from cofio._results.kinds import Concept, FoundConcepts, Ingested
 from cofio._results.memories import Memory, Receipt, Saved
 from cofio._results.recall import Hits
 
@@ -49,12 +49,21 @@ class Facts(Bound[Carrier]):
         k: int = 5,
         *,
         min_relevance: float | None = None,
+        ranking: str | None = None,
+        peek: bool = False,
         **filters: Unpack[Filters],
     ) -> Call[Hits]:
         """Among facts and preferences."""
         where = {"kinds": ["fact", "preference"], **filters}
         return self._call(
-            "Search", hits, query=query, k=k, min_relevance=min_relevance, filter=where
+            "Search",
+            hits,
+            query=query,
+            k=k,
+            min_relevance=min_relevance,
+            ranking=ranking,
+            peek=peek,
+            filter=where,
         )
 
 
@@ -104,9 +113,14 @@ class Concepts(Bound[Carrier]):
         return self._call("ListConcepts", _CONCEPTS, subject=subject)
 
     @single
-    def find(self, description: str, k: int = 5) -> Call[builtins.list[Concept]]:
+    def find(self, description: str, k: int = 5) -> Call[FoundConcepts]:
         """By what they mean."""
-        return self._call("FindConcepts", _CONCEPTS, query=description, k=k)
+        return self._call(
+            "FindConcepts",
+            lambda response: FoundConcepts(_CONCEPTS(response), response.degraded),
+            query=description,
+            k=k,
+        )
 
     @single
     def define(
@@ -175,13 +189,22 @@ class Semantic(Bound[Carrier]):
         *,
         topic: str | None = None,
         min_relevance: float | None = None,
+        ranking: str | None = None,
+        peek: bool = False,
         **filters: Unpack[Filters],
     ) -> Call[Hits]:
         where: dict[str, Any] = {"kinds": ["semantic", "seed"], **filters}
         if topic is not None:
             where["metadata"] = {**(filters.get("metadata") or {}), "topic": topic}
         return self._call(
-            "Search", hits, query=query, k=k, min_relevance=min_relevance, filter=where
+            "Search",
+            hits,
+            query=query,
+            k=k,
+            min_relevance=min_relevance,
+            ranking=ranking,
+            peek=peek,
+            filter=where,
         )
 
     @single

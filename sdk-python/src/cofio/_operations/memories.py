@@ -33,7 +33,7 @@ _LARGEST_INT32 = 2**31 - 1
 
 
 class Memories(Accessors[Carrier], Streaming[Carrier], Transfers[Carrier], Upkeep[Carrier]):
-    """Every write takes a `request_id`: a call repeated with the same one changes nothing."""
+    """A write that is repeated with the same `request_id` changes nothing."""
 
     def for_user(self, user_id: str, *, timezone: str | tzinfo | None = None) -> Self:
         """The same client for another user. It shares the channel, so it costs next to nothing."""

@@ -48,6 +48,7 @@ class Goals(Bound[Carrier]):
         note: str | None = None,
         priority: str | None = None,
         due: Time | None = None,
+        clear_due: bool = False,
         request_id: str | None = None,
     ) -> Call[Memory]:
         """Changes what is passed, and adds a step to its trail. Progress is from 0 to 1."""
@@ -60,6 +61,7 @@ class Goals(Bound[Carrier]):
             note=note,
             priority=priority,
             due=due,
+            clear_due=clear_due,
             request_id=request_id,
         )
 
@@ -75,7 +77,7 @@ class Goals(Bound[Carrier]):
         """The open ones unless `states` names others, by priority and then by due date."""
         return self._call("ListGoals", each(Memory, "goals"), states=states)
 
-    @single
+    @gathered
     def tree(self) -> Call[builtins.list[GoalNode]]:
         """Each goal with its parts, as long as one of them is open."""
         return self._call("GetGoalTree", each(GoalNode, "roots"))
@@ -119,18 +121,29 @@ class Decisions(Bound[Carrier]):
         title: MemoryRef,
         *,
         chosen: str | None = None,
+        options: Sequence[str] | None = None,
         rationale: str | None = None,
-        occurred_at: Time | None = None,
+        context: str | None = None,
+        state: str | None = None,
+        review_at: Time | None = None,
         request_id: str | None = None,
+        **fields: Unpack[CommonFields],
     ) -> Call[Saved]:
-        """Like `record`, but it raises NotFound unless there is a decision to replace."""
+        """Like `record`, but it raises NotFound unless there is a decision to replace.
+
+        The new one keeps that one's owner, project, visibility and scopes.
+        """
         return self._call(
             "RecordDecision",
             SAVED,
             title=id_of(title),
             chosen=chosen,
+            options=options,
             rationale=rationale,
-            memory={"occurred_at": occurred_at},
+            context=context,
+            state=state,
+            review_at=review_at,
+            memory=fields,
             supersede=True,
             request_id=request_id,
         )

@@ -17,6 +17,8 @@ from cofio._results.memories import Receipt
 
 @dataclass(frozen=True, kw_only=True)
 class Folder:
+    #: Names this watch among those of the same path.
+    id: str
     path: str
     #: Who watched it.
     user_id: str
@@ -92,10 +94,10 @@ class Sources(Bound[Carrier]):
         namespace: str | None = None,
         request_id: str | None = None,
     ) -> Call[Receipt]:
-        """Stops watching a folder, and erases its chunks unless told to `keep` them."""
+        """Ends one watch, and erases its chunks unless told to `keep` them."""
         given: dict[str, Any] = {"keep": keep, "namespace": namespace, "request_id": request_id}
-        read = one(Receipt, "receipt")
-        return self._call("UnwatchFolder", read, long=True, path=_absolute(path), **given)
+        given |= {"id": path.id} if isinstance(path, Folder) else {"path": _absolute(path)}
+        return self._call("UnwatchFolder", one(Receipt, "receipt"), long=True, **given)
 
     @gathered
     def list(self, *, all_users: bool = False) -> Call[builtins.list[Folder]]:

@@ -1,5 +1,6 @@
 """What the kinds' own operations return."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,6 +21,14 @@ class Concept:
     @property
     def values(self) -> list[Any]:
         return list(self.value) if self.many else [self.value]
+
+
+class FoundConcepts(list[Concept]):
+    """Best first. `degraded` says that some concepts were matched by words alone."""
+
+    def __init__(self, concepts: Iterable[Concept] = (), degraded: bool = False) -> None:
+        super().__init__(concepts)
+        self.degraded = degraded
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -43,7 +43,7 @@ class RecordEpisodeRequest(google.protobuf.message.Message):
 
     @property
     def memory(self) -> cofio.v1.types_pb2.MemoryInput:
-        """Its text, and the other fields that every memory has."""
+        """Its text, and the other fields that every memory has. A kind is refused."""
 
     @property
     def who(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
@@ -189,7 +189,7 @@ class AddProcedureRequest(google.protobuf.message.Message):
 
     @property
     def memory(self) -> cofio.v1.types_pb2.MemoryInput:
-        """The fields that every memory has. Its text, kind and key are the operation's to set."""
+        """The fields that every memory has. A text, kind or key is refused: the operation sets them."""
 
     @property
     def steps(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
@@ -381,7 +381,7 @@ class AddSkillRequest(google.protobuf.message.Message):
 
     @property
     def memory(self) -> cofio.v1.types_pb2.MemoryInput:
-        """The fields that every memory has. Its text, kind and key are the operation's to set."""
+        """The fields that every memory has. A text, kind or key is refused: the operation sets them."""
 
     @property
     def inputs(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
@@ -622,7 +622,7 @@ class ReflectRequest(google.protobuf.message.Message):
 
     @property
     def memory(self) -> cofio.v1.types_pb2.MemoryInput:
-        """The fields that every memory has. Its text, kind and key are the operation's to set."""
+        """The fields that every memory has. A text, kind or key is refused: the operation sets them."""
 
     def __init__(
         self,

@@ -39,7 +39,7 @@ class AddEntityRequest(google.protobuf.message.Message):
 
     @property
     def memory(self) -> cofio.v1.types_pb2.MemoryInput:
-        """The fields that every memory has. Its text, kind and key are the operation's to set."""
+        """The fields that every memory has. A text, kind or key is refused: the operation sets them."""
 
     @property
     def aliases(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
@@ -230,7 +230,7 @@ class AddRelationRequest(google.protobuf.message.Message):
 
     @property
     def memory(self) -> cofio.v1.types_pb2.MemoryInput:
-        """The fields that every memory has. Its text, kind and key are the operation's to set."""
+        """The fields that every memory has. A text, kind or key is refused: the operation sets them."""
 
     def __init__(
         self,

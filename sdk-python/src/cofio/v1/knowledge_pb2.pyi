@@ -87,7 +87,7 @@ class SaveConceptRequest(google.protobuf.message.Message):
 
     @property
     def memory(self) -> cofio.v1.types_pb2.MemoryInput:
-        """The fields that every memory has. Its text, kind and key are the operation's to set."""
+        """The fields that every memory has. A text, kind or key is refused: the operation sets them."""
 
     def __init__(
         self,
@@ -277,6 +277,9 @@ class FindConceptsResponse(google.protobuf.message.Message):
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
     CONCEPTS_FIELD_NUMBER: builtins.int
+    DEGRADED_FIELD_NUMBER: builtins.int
+    degraded: builtins.bool
+    """Some concepts were matched by words alone."""
     @property
     def concepts(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Concept]:
         """Best first."""
@@ -285,8 +288,9 @@ class FindConceptsResponse(google.protobuf.message.Message):
         self,
         *,
         concepts: collections.abc.Iterable[global___Concept] | None = ...,
+        degraded: builtins.bool = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["concepts", b"concepts"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["concepts", b"concepts", "degraded", b"degraded"]) -> None: ...
 
 global___FindConceptsResponse = FindConceptsResponse
 
@@ -414,7 +418,7 @@ class AddKnowledgeRequest(google.protobuf.message.Message):
 
     @property
     def memory(self) -> cofio.v1.types_pb2.MemoryInput:
-        """Its text, and the other fields that every memory has."""
+        """Its text, and the other fields that every memory has. A kind is refused."""
 
     def __init__(
         self,
@@ -477,7 +481,7 @@ class IngestTextRequest(google.protobuf.message.Message):
 
     @property
     def memory(self) -> cofio.v1.types_pb2.MemoryInput:
-        """The fields that every memory has. Its text, kind and key are the operation's to set."""
+        """The fields that every memory has. A text, kind or key is refused: the operation sets them."""
 
     def __init__(
         self,

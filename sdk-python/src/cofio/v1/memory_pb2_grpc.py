@@ -514,8 +514,8 @@ class MemoryServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def EndSession(self, request, context):
-        """Folds a session's lasting slots into one episode, and erases all of its slots. Slots that are
-        private to an audience make an episode of their own, for that audience.
+        """Folds a session's lasting slots into an episode, or several if they pass 8 KiB, and erases all
+        of its slots. Slots that are private to an audience make their own, for that audience.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -26,7 +26,7 @@ from cofio.v1 import details_pb2 as cofio_dot_v1_dot_details__pb2
 from cofio.v1 import types_pb2 as cofio_dot_v1_dot_types__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14\x63ofio/v1/plans.proto\x12\x08\x63ofio.v1\x1a\x16\x63ofio/v1/details.proto\x1a\x14\x63ofio/v1/types.proto\"\x85\x02\n\x0e\x41\x64\x64GoalRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12%\n\x06memory\x18\x03 \x01(\x0b\x32\x15.cofio.v1.MemoryInput\x12$\n\x08priority\x18\x04 \x01(\x0e\x32\x12.cofio.v1.Priority\x12\x10\n\x03\x64ue\x18\x05 \x01(\tH\x00\x88\x01\x01\x12\x10\n\x08\x63riteria\x18\x06 \x03(\t\x12\x13\n\x06reason\x18\x07 \x01(\tH\x01\x88\x01\x01\x12\x16\n\tparent_id\x18\x08 \x01(\tH\x02\x88\x01\x01\x42\x06\n\x04_dueB\t\n\x07_reasonB\x0c\n\n_parent_id\"1\n\x0f\x41\x64\x64GoalResponse\x12\x1e\n\x05saved\x18\x01 \x01(\x0b\x32\x0f.cofio.v1.Saved\"\xf9\x01\n\x11UpdateGoalRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\n\n\x02id\x18\x03 \x01(\t\x12\x15\n\x08progress\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\"\n\x05state\x18\x05 \x01(\x0e\x32\x13.cofio.v1.GoalState\x12\x11\n\x04note\x18\x06 \x01(\tH\x01\x88\x01\x01\x12$\n\x08priority\x18\x07 \x01(\x0e\x32\x12.cofio.v1.Priority\x12\x10\n\x03\x64ue\x18\x08 \x01(\tH\x02\x88\x01\x01\x42\x0b\n\t_progressB\x07\n\x05_noteB\x06\n\x04_due\"6\n\x12UpdateGoalResponse\x12 \n\x06memory\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Memory\"\x80\x01\n\x10ListGoalsRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12#\n\x06states\x18\x02 \x03(\x0e\x32\x13.cofio.v1.GoalState\x12\x11\n\tpage_size\x18\x03 \x01(\x05\x12\x12\n\npage_token\x18\x04 \x01(\t\"M\n\x11ListGoalsResponse\x12\x1f\n\x05goals\x18\x01 \x03(\x0b\x32\x10.cofio.v1.Memory\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"P\n\x08GoalNode\x12\x1e\n\x04goal\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Memory\x12$\n\x08\x63hildren\x18\x02 \x03(\x0b\x32\x12.cofio.v1.GoalNode\"6\n\x12GetGoalTreeRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\"8\n\x13GetGoalTreeResponse\x12!\n\x05roots\x18\x01 \x03(\x0b\x32\x12.cofio.v1.GoalNode\"\xdd\x02\n\x15RecordDecisionRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12%\n\x06memory\x18\x03 \x01(\x0b\x32\x15.cofio.v1.MemoryInput\x12\r\n\x05title\x18\x04 \x01(\t\x12\x13\n\x06\x63hosen\x18\x05 \x01(\tH\x00\x88\x01\x01\x12\x0f\n\x07options\x18\x06 \x03(\t\x12\x16\n\trationale\x18\x07 \x01(\tH\x01\x88\x01\x01\x12\x14\n\x07\x63ontext\x18\x08 \x01(\tH\x02\x88\x01\x01\x12&\n\x05state\x18\t \x01(\x0e\x32\x17.cofio.v1.DecisionState\x12\x16\n\treview_at\x18\n \x01(\tH\x03\x88\x01\x01\x12\x11\n\tsupersede\x18\x0b \x01(\x08\x42\t\n\x07_chosenB\x0c\n\n_rationaleB\n\n\x08_contextB\x0c\n\n_review_at\"8\n\x16RecordDecisionResponse\x12\x1e\n\x05saved\x18\x01 \x01(\x0b\x32\x0f.cofio.v1.Saved\"E\n\x12GetDecisionRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\r\n\x05title\x18\x02 \x01(\t\"7\n\x13GetDecisionResponse\x12 \n\x06memory\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Memory\"r\n\x18ListDecisionChainRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\r\n\x05title\x18\x02 \x01(\t\x12\x11\n\tpage_size\x18\x03 \x01(\x05\x12\x12\n\npage_token\x18\x04 \x01(\t\"Y\n\x19ListDecisionChainResponse\x12#\n\tdecisions\x18\x01 \x03(\x0b\x32\x10.cofio.v1.Memory\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x8e\x01\n\x15UpdateDecisionRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\r\n\x05title\x18\x03 \x01(\t\x12\x14\n\x07outcome\x18\x04 \x01(\tH\x00\x88\x01\x01\x12\x0e\n\x06revert\x18\x05 \x01(\x08\x42\n\n\x08_outcome\":\n\x16UpdateDecisionResponse\x12 \n\x06memory\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Memoryb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14\x63ofio/v1/plans.proto\x12\x08\x63ofio.v1\x1a\x16\x63ofio/v1/details.proto\x1a\x14\x63ofio/v1/types.proto\"\x85\x02\n\x0e\x41\x64\x64GoalRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12%\n\x06memory\x18\x03 \x01(\x0b\x32\x15.cofio.v1.MemoryInput\x12$\n\x08priority\x18\x04 \x01(\x0e\x32\x12.cofio.v1.Priority\x12\x10\n\x03\x64ue\x18\x05 \x01(\tH\x00\x88\x01\x01\x12\x10\n\x08\x63riteria\x18\x06 \x03(\t\x12\x13\n\x06reason\x18\x07 \x01(\tH\x01\x88\x01\x01\x12\x16\n\tparent_id\x18\x08 \x01(\tH\x02\x88\x01\x01\x42\x06\n\x04_dueB\t\n\x07_reasonB\x0c\n\n_parent_id\"1\n\x0f\x41\x64\x64GoalResponse\x12\x1e\n\x05saved\x18\x01 \x01(\x0b\x32\x0f.cofio.v1.Saved\"\x8c\x02\n\x11UpdateGoalRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\n\n\x02id\x18\x03 \x01(\t\x12\x15\n\x08progress\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\"\n\x05state\x18\x05 \x01(\x0e\x32\x13.cofio.v1.GoalState\x12\x11\n\x04note\x18\x06 \x01(\tH\x01\x88\x01\x01\x12$\n\x08priority\x18\x07 \x01(\x0e\x32\x12.cofio.v1.Priority\x12\x10\n\x03\x64ue\x18\x08 \x01(\tH\x02\x88\x01\x01\x12\x11\n\tclear_due\x18\t \x01(\x08\x42\x0b\n\t_progressB\x07\n\x05_noteB\x06\n\x04_due\"6\n\x12UpdateGoalResponse\x12 \n\x06memory\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Memory\"\x80\x01\n\x10ListGoalsRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12#\n\x06states\x18\x02 \x03(\x0e\x32\x13.cofio.v1.GoalState\x12\x11\n\tpage_size\x18\x03 \x01(\x05\x12\x12\n\npage_token\x18\x04 \x01(\t\"M\n\x11ListGoalsResponse\x12\x1f\n\x05goals\x18\x01 \x03(\x0b\x32\x10.cofio.v1.Memory\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"P\n\x08GoalNode\x12\x1e\n\x04goal\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Memory\x12$\n\x08\x63hildren\x18\x02 \x03(\x0b\x32\x12.cofio.v1.GoalNode\"]\n\x12GetGoalTreeRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"Q\n\x13GetGoalTreeResponse\x12!\n\x05roots\x18\x01 \x03(\x0b\x32\x12.cofio.v1.GoalNode\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\xdd\x02\n\x15RecordDecisionRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12%\n\x06memory\x18\x03 \x01(\x0b\x32\x15.cofio.v1.MemoryInput\x12\r\n\x05title\x18\x04 \x01(\t\x12\x13\n\x06\x63hosen\x18\x05 \x01(\tH\x00\x88\x01\x01\x12\x0f\n\x07options\x18\x06 \x03(\t\x12\x16\n\trationale\x18\x07 \x01(\tH\x01\x88\x01\x01\x12\x14\n\x07\x63ontext\x18\x08 \x01(\tH\x02\x88\x01\x01\x12&\n\x05state\x18\t \x01(\x0e\x32\x17.cofio.v1.DecisionState\x12\x16\n\treview_at\x18\n \x01(\tH\x03\x88\x01\x01\x12\x11\n\tsupersede\x18\x0b \x01(\x08\x42\t\n\x07_chosenB\x0c\n\n_rationaleB\n\n\x08_contextB\x0c\n\n_review_at\"8\n\x16RecordDecisionResponse\x12\x1e\n\x05saved\x18\x01 \x01(\x0b\x32\x0f.cofio.v1.Saved\"E\n\x12GetDecisionRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\r\n\x05title\x18\x02 \x01(\t\"7\n\x13GetDecisionResponse\x12 \n\x06memory\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Memory\"r\n\x18ListDecisionChainRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\r\n\x05title\x18\x02 \x01(\t\x12\x11\n\tpage_size\x18\x03 \x01(\x05\x12\x12\n\npage_token\x18\x04 \x01(\t\"Y\n\x19ListDecisionChainResponse\x12#\n\tdecisions\x18\x01 \x03(\x0b\x32\x10.cofio.v1.Memory\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x8e\x01\n\x15UpdateDecisionRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\r\n\x05title\x18\x03 \x01(\t\x12\x14\n\x07outcome\x18\x04 \x01(\tH\x00\x88\x01\x01\x12\x0e\n\x06revert\x18\x05 \x01(\x08\x42\n\n\x08_outcome\":\n\x16UpdateDecisionResponse\x12 \n\x06memory\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Memoryb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,33 +38,33 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_ADDGOALRESPONSE']._serialized_start=344
   _globals['_ADDGOALRESPONSE']._serialized_end=393
   _globals['_UPDATEGOALREQUEST']._serialized_start=396
-  _globals['_UPDATEGOALREQUEST']._serialized_end=645
-  _globals['_UPDATEGOALRESPONSE']._serialized_start=647
-  _globals['_UPDATEGOALRESPONSE']._serialized_end=701
-  _globals['_LISTGOALSREQUEST']._serialized_start=704
-  _globals['_LISTGOALSREQUEST']._serialized_end=832
-  _globals['_LISTGOALSRESPONSE']._serialized_start=834
-  _globals['_LISTGOALSRESPONSE']._serialized_end=911
-  _globals['_GOALNODE']._serialized_start=913
-  _globals['_GOALNODE']._serialized_end=993
-  _globals['_GETGOALTREEREQUEST']._serialized_start=995
-  _globals['_GETGOALTREEREQUEST']._serialized_end=1049
-  _globals['_GETGOALTREERESPONSE']._serialized_start=1051
-  _globals['_GETGOALTREERESPONSE']._serialized_end=1107
-  _globals['_RECORDDECISIONREQUEST']._serialized_start=1110
-  _globals['_RECORDDECISIONREQUEST']._serialized_end=1459
-  _globals['_RECORDDECISIONRESPONSE']._serialized_start=1461
-  _globals['_RECORDDECISIONRESPONSE']._serialized_end=1517
-  _globals['_GETDECISIONREQUEST']._serialized_start=1519
-  _globals['_GETDECISIONREQUEST']._serialized_end=1588
-  _globals['_GETDECISIONRESPONSE']._serialized_start=1590
-  _globals['_GETDECISIONRESPONSE']._serialized_end=1645
-  _globals['_LISTDECISIONCHAINREQUEST']._serialized_start=1647
-  _globals['_LISTDECISIONCHAINREQUEST']._serialized_end=1761
-  _globals['_LISTDECISIONCHAINRESPONSE']._serialized_start=1763
-  _globals['_LISTDECISIONCHAINRESPONSE']._serialized_end=1852
-  _globals['_UPDATEDECISIONREQUEST']._serialized_start=1855
-  _globals['_UPDATEDECISIONREQUEST']._serialized_end=1997
-  _globals['_UPDATEDECISIONRESPONSE']._serialized_start=1999
-  _globals['_UPDATEDECISIONRESPONSE']._serialized_end=2057
+  _globals['_UPDATEGOALREQUEST']._serialized_end=664
+  _globals['_UPDATEGOALRESPONSE']._serialized_start=666
+  _globals['_UPDATEGOALRESPONSE']._serialized_end=720
+  _globals['_LISTGOALSREQUEST']._serialized_start=723
+  _globals['_LISTGOALSREQUEST']._serialized_end=851
+  _globals['_LISTGOALSRESPONSE']._serialized_start=853
+  _globals['_LISTGOALSRESPONSE']._serialized_end=930
+  _globals['_GOALNODE']._serialized_start=932
+  _globals['_GOALNODE']._serialized_end=1012
+  _globals['_GETGOALTREEREQUEST']._serialized_start=1014
+  _globals['_GETGOALTREEREQUEST']._serialized_end=1107
+  _globals['_GETGOALTREERESPONSE']._serialized_start=1109
+  _globals['_GETGOALTREERESPONSE']._serialized_end=1190
+  _globals['_RECORDDECISIONREQUEST']._serialized_start=1193
+  _globals['_RECORDDECISIONREQUEST']._serialized_end=1542
+  _globals['_RECORDDECISIONRESPONSE']._serialized_start=1544
+  _globals['_RECORDDECISIONRESPONSE']._serialized_end=1600
+  _globals['_GETDECISIONREQUEST']._serialized_start=1602
+  _globals['_GETDECISIONREQUEST']._serialized_end=1671
+  _globals['_GETDECISIONRESPONSE']._serialized_start=1673
+  _globals['_GETDECISIONRESPONSE']._serialized_end=1728
+  _globals['_LISTDECISIONCHAINREQUEST']._serialized_start=1730
+  _globals['_LISTDECISIONCHAINREQUEST']._serialized_end=1844
+  _globals['_LISTDECISIONCHAINRESPONSE']._serialized_start=1846
+  _globals['_LISTDECISIONCHAINRESPONSE']._serialized_end=1935
+  _globals['_UPDATEDECISIONREQUEST']._serialized_start=1938
+  _globals['_UPDATEDECISIONREQUEST']._serialized_end=2080
+  _globals['_UPDATEDECISIONRESPONSE']._serialized_start=2082
+  _globals['_UPDATEDECISIONRESPONSE']._serialized_end=2140
 # @@protoc_insertion_point(module_scope)

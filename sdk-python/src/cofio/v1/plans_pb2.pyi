@@ -44,7 +44,7 @@ class AddGoalRequest(google.protobuf.message.Message):
 
     @property
     def memory(self) -> cofio.v1.types_pb2.MemoryInput:
-        """Its text, and the other fields that every memory has."""
+        """Its text, and the other fields that every memory has. A kind or key is refused."""
 
     @property
     def criteria(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
@@ -108,6 +108,7 @@ class UpdateGoalRequest(google.protobuf.message.Message):
     NOTE_FIELD_NUMBER: builtins.int
     PRIORITY_FIELD_NUMBER: builtins.int
     DUE_FIELD_NUMBER: builtins.int
+    CLEAR_DUE_FIELD_NUMBER: builtins.int
     request_id: builtins.str
     """Makes a retry safe."""
     id: builtins.str
@@ -122,6 +123,8 @@ class UpdateGoalRequest(google.protobuf.message.Message):
     """How much it matters."""
     due: builtins.str
     """As in AddGoalRequest."""
+    clear_due: builtins.bool
+    """Take its due date away."""
     @property
     def caller(self) -> cofio.v1.types_pb2.Caller:
         """Who is calling."""
@@ -137,9 +140,10 @@ class UpdateGoalRequest(google.protobuf.message.Message):
         note: builtins.str | None = ...,
         priority: cofio.v1.details_pb2.Priority.ValueType = ...,
         due: builtins.str | None = ...,
+        clear_due: builtins.bool = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["_due", b"_due", "_note", b"_note", "_progress", b"_progress", "caller", b"caller", "due", b"due", "note", b"note", "progress", b"progress"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_due", b"_due", "_note", b"_note", "_progress", b"_progress", "caller", b"caller", "due", b"due", "id", b"id", "note", b"note", "priority", b"priority", "progress", b"progress", "request_id", b"request_id", "state", b"state"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["_due", b"_due", "_note", b"_note", "_progress", b"_progress", "caller", b"caller", "clear_due", b"clear_due", "due", b"due", "id", b"id", "note", b"note", "priority", b"priority", "progress", b"progress", "request_id", b"request_id", "state", b"state"]) -> None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_due", b"_due"]) -> typing.Literal["due"] | None: ...
     @typing.overload
@@ -263,6 +267,12 @@ class GetGoalTreeRequest(google.protobuf.message.Message):
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
     CALLER_FIELD_NUMBER: builtins.int
+    PAGE_SIZE_FIELD_NUMBER: builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: builtins.int
+    page_size: builtins.int
+    """The most trees to return: 200 by default, 1,000 at most. A page of large ones is shorter."""
+    page_token: builtins.str
+    """From the page before."""
     @property
     def caller(self) -> cofio.v1.types_pb2.Caller:
         """Who is calling."""
@@ -271,9 +281,11 @@ class GetGoalTreeRequest(google.protobuf.message.Message):
         self,
         *,
         caller: cofio.v1.types_pb2.Caller | None = ...,
+        page_size: builtins.int = ...,
+        page_token: builtins.str = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["caller", b"caller"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["caller", b"caller"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["caller", b"caller", "page_size", b"page_size", "page_token", b"page_token"]) -> None: ...
 
 global___GetGoalTreeRequest = GetGoalTreeRequest
 
@@ -284,16 +296,20 @@ class GetGoalTreeResponse(google.protobuf.message.Message):
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
     ROOTS_FIELD_NUMBER: builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: builtins.int
+    next_page_token: builtins.str
+    """Empty on the last page."""
     @property
     def roots(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___GoalNode]:
-        """In the order of ListGoals."""
+        """A page of whole trees, in the order of ListGoals."""
 
     def __init__(
         self,
         *,
         roots: collections.abc.Iterable[global___GoalNode] | None = ...,
+        next_page_token: builtins.str = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["roots", b"roots"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["next_page_token", b"next_page_token", "roots", b"roots"]) -> None: ...
 
 global___GetGoalTreeResponse = GetGoalTreeResponse
 
@@ -336,7 +352,9 @@ class RecordDecisionRequest(google.protobuf.message.Message):
 
     @property
     def memory(self) -> cofio.v1.types_pb2.MemoryInput:
-        """The fields that every memory has. Its text, kind and key are the operation's to set."""
+        """The fields that every memory has. A text, kind or key is refused: the operation sets them. With
+        supersede, so are namespace, everywhere, visibility and scopes, which stay as they were.
+        """
 
     @property
     def options(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:

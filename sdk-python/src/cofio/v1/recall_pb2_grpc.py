@@ -67,8 +67,9 @@ class RecallServiceServicer(object):
     """
 
     def Search(self, request, context):
-        """Ranks the memories that pass the filter by meaning, words and time, and returns the best.
-        Nothing relevant means no hits. Each hit's recall_count rises.
+        """Ranks the memories that pass the filter by meaning, words, the graph and time, and returns the
+        best. Nothing relevant means no hits. Each hit's recall_count rises, unless the call is a peek
+        or its token may only read.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -77,7 +78,7 @@ class RecallServiceServicer(object):
     def Recall(self, request, context):
         """Returns the block: a stable prefix, then what bears on the query, by section. It never exceeds
         the budget, and stored text cannot forge a heading or close it. It is recorded in the recall log,
-        and each item's recall_count rises.
+        and each item's recall_count rises, unless the call is a peek or its token may only read.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -36,7 +36,7 @@ class SetProfileSlotRequest(google.protobuf.message.Message):
 
     @property
     def memory(self) -> cofio.v1.types_pb2.MemoryInput:
-        """The fields that every memory has. Its text, kind and key are the operation's to set."""
+        """The fields that every memory has. A text, kind or key is refused: the operation sets them."""
 
     def __init__(
         self,
@@ -251,7 +251,9 @@ class SetWorkingSlotRequest(google.protobuf.message.Message):
 
     @property
     def memory(self) -> cofio.v1.types_pb2.MemoryInput:
-        """The fields that every memory has. Its text, kind and key are the operation's to set."""
+        """The fields that every memory has. A text, kind, key, session_id, occurred_at or expires_at is
+        refused: the operation sets them.
+        """
 
     def __init__(
         self,

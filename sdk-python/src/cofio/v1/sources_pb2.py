@@ -25,45 +25,45 @@ _sym_db = _symbol_database.Default()
 from cofio.v1 import types_pb2 as cofio_dot_v1_dot_types__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x63ofio/v1/sources.proto\x12\x08\x63ofio.v1\x1a\x14\x63ofio/v1/types.proto\"\xd5\x02\n\x06\x46older\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x16\n\tnamespace\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x14\n\x07project\x18\x03 \x01(\tH\x01\x88\x01\x01\x12\x0e\n\x06scopes\x18\x04 \x03(\t\x12\x15\n\rinclude_globs\x18\x05 \x03(\t\x12\x15\n\rexclude_globs\x18\x06 \x03(\t\x12\r\n\x05index\x18\x07 \x01(\x08\x12$\n\x05state\x18\x08 \x01(\x0e\x32\x15.cofio.v1.FolderState\x12\x13\n\x06reason\x18\t \x01(\tH\x02\x88\x01\x01\x12\x0f\n\x07indexed\x18\n \x01(\x03\x12\x0f\n\x07pending\x18\x0b \x01(\x03\x12\x0f\n\x07skipped\x18\x0c \x01(\x03\x12\x0e\n\x06\x66\x61iled\x18\r \x01(\x03\x12\x0e\n\x06\x63hunks\x18\x0e \x01(\x03\x12\x0f\n\x07user_id\x18\x0f \x01(\tB\x0c\n\n_namespaceB\n\n\x08_projectB\t\n\x07_reason\"o\n\x0bWatchedFile\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\"\n\x05state\x18\x02 \x01(\x0e\x32\x13.cofio.v1.FileState\x12\x13\n\x06reason\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x0e\n\x06\x63hunks\x18\x04 \x01(\x03\x42\t\n\x07_reason\"\xda\x01\n\x12WatchFolderRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x0c\n\x04path\x18\x03 \x01(\t\x12\x16\n\tnamespace\x18\x04 \x01(\tH\x00\x88\x01\x01\x12\x0e\n\x06scopes\x18\x05 \x03(\t\x12\x15\n\rinclude_globs\x18\x06 \x03(\t\x12\x15\n\rexclude_globs\x18\x07 \x03(\t\x12\x12\n\x05index\x18\x08 \x01(\x08H\x01\x88\x01\x01\x42\x0c\n\n_namespaceB\x08\n\x06_index\"7\n\x13WatchFolderResponse\x12 \n\x06\x66older\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Folder\"\x8e\x01\n\x14UnwatchFolderRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x0c\n\x04path\x18\x03 \x01(\t\x12\x0c\n\x04keep\x18\x04 \x01(\x08\x12\x16\n\tnamespace\x18\x05 \x01(\tH\x00\x88\x01\x01\x42\x0c\n\n_namespace\";\n\x15UnwatchFolderResponse\x12\"\n\x07receipt\x18\x01 \x01(\x0b\x32\x11.cofio.v1.Receipt\"p\n\x12ListFoldersRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\x12\x11\n\tall_users\x18\x04 \x01(\x08\"Q\n\x13ListFoldersResponse\x12!\n\x07\x66olders\x18\x01 \x03(\x0b\x32\x10.cofio.v1.Folder\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"i\n\x10ListFilesRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\x0c\n\x04path\x18\x02 \x01(\t\x12\x11\n\tpage_size\x18\x03 \x01(\x05\x12\x12\n\npage_token\x18\x04 \x01(\t\"R\n\x11ListFilesResponse\x12$\n\x05\x66iles\x18\x01 \x03(\x0b\x32\x15.cofio.v1.WatchedFile\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"6\n\x12SyncFoldersRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\"8\n\x13SyncFoldersResponse\x12!\n\x07\x66olders\x18\x01 \x03(\x0b\x32\x10.cofio.v1.Folder\"S\n\x12\x46indProjectRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\x0c\n\x04path\x18\x02 \x01(\t\x12\r\n\x05names\x18\x03 \x03(\t\"S\n\x13\x46indProjectResponse\x12\x11\n\x04name\x18\x01 \x01(\tH\x00\x88\x01\x01\x12\x0c\n\x04root\x18\x02 \x01(\t\x12\x12\n\nrepository\x18\x03 \x01(\x08\x42\x07\n\x05_name*z\n\x0b\x46olderState\x12\x1c\n\x18\x46OLDER_STATE_UNSPECIFIED\x10\x00\x12\x19\n\x15\x46OLDER_STATE_WATCHING\x10\x01\x12\x18\n\x14\x46OLDER_STATE_POLLING\x10\x02\x12\x18\n\x14\x46OLDER_STATE_MISSING\x10\x03*\x86\x01\n\tFileState\x12\x1a\n\x16\x46ILE_STATE_UNSPECIFIED\x10\x00\x12\x16\n\x12\x46ILE_STATE_INDEXED\x10\x01\x12\x16\n\x12\x46ILE_STATE_PENDING\x10\x02\x12\x16\n\x12\x46ILE_STATE_SKIPPED\x10\x03\x12\x15\n\x11\x46ILE_STATE_FAILED\x10\x04\x32\xd7\x03\n\rSourceService\x12J\n\x0bWatchFolder\x12\x1c.cofio.v1.WatchFolderRequest\x1a\x1d.cofio.v1.WatchFolderResponse\x12P\n\rUnwatchFolder\x12\x1e.cofio.v1.UnwatchFolderRequest\x1a\x1f.cofio.v1.UnwatchFolderResponse\x12J\n\x0bListFolders\x12\x1c.cofio.v1.ListFoldersRequest\x1a\x1d.cofio.v1.ListFoldersResponse\x12\x44\n\tListFiles\x12\x1a.cofio.v1.ListFilesRequest\x1a\x1b.cofio.v1.ListFilesResponse\x12J\n\x0bSyncFolders\x12\x1c.cofio.v1.SyncFoldersRequest\x1a\x1d.cofio.v1.SyncFoldersResponse\x12J\n\x0b\x46indProject\x12\x1c.cofio.v1.FindProjectRequest\x1a\x1d.cofio.v1.FindProjectResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x63ofio/v1/sources.proto\x12\x08\x63ofio.v1\x1a\x14\x63ofio/v1/types.proto\"\xe1\x02\n\x06\x46older\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x16\n\tnamespace\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x14\n\x07project\x18\x03 \x01(\tH\x01\x88\x01\x01\x12\x0e\n\x06scopes\x18\x04 \x03(\t\x12\x15\n\rinclude_globs\x18\x05 \x03(\t\x12\x15\n\rexclude_globs\x18\x06 \x03(\t\x12\r\n\x05index\x18\x07 \x01(\x08\x12$\n\x05state\x18\x08 \x01(\x0e\x32\x15.cofio.v1.FolderState\x12\x13\n\x06reason\x18\t \x01(\tH\x02\x88\x01\x01\x12\x0f\n\x07indexed\x18\n \x01(\x03\x12\x0f\n\x07pending\x18\x0b \x01(\x03\x12\x0f\n\x07skipped\x18\x0c \x01(\x03\x12\x0e\n\x06\x66\x61iled\x18\r \x01(\x03\x12\x0e\n\x06\x63hunks\x18\x0e \x01(\x03\x12\x0f\n\x07user_id\x18\x0f \x01(\t\x12\n\n\x02id\x18\x10 \x01(\tB\x0c\n\n_namespaceB\n\n\x08_projectB\t\n\x07_reason\"o\n\x0bWatchedFile\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\"\n\x05state\x18\x02 \x01(\x0e\x32\x13.cofio.v1.FileState\x12\x13\n\x06reason\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x0e\n\x06\x63hunks\x18\x04 \x01(\x03\x42\t\n\x07_reason\"\xda\x01\n\x12WatchFolderRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x0c\n\x04path\x18\x03 \x01(\t\x12\x16\n\tnamespace\x18\x04 \x01(\tH\x00\x88\x01\x01\x12\x0e\n\x06scopes\x18\x05 \x03(\t\x12\x15\n\rinclude_globs\x18\x06 \x03(\t\x12\x15\n\rexclude_globs\x18\x07 \x03(\t\x12\x12\n\x05index\x18\x08 \x01(\x08H\x01\x88\x01\x01\x42\x0c\n\n_namespaceB\x08\n\x06_index\"7\n\x13WatchFolderResponse\x12 \n\x06\x66older\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Folder\"\xa6\x01\n\x14UnwatchFolderRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x0c\n\x04path\x18\x03 \x01(\t\x12\x0c\n\x04keep\x18\x04 \x01(\x08\x12\x16\n\tnamespace\x18\x05 \x01(\tH\x00\x88\x01\x01\x12\x0f\n\x02id\x18\x06 \x01(\tH\x01\x88\x01\x01\x42\x0c\n\n_namespaceB\x05\n\x03_id\";\n\x15UnwatchFolderResponse\x12\"\n\x07receipt\x18\x01 \x01(\x0b\x32\x11.cofio.v1.Receipt\"p\n\x12ListFoldersRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\x12\x11\n\tall_users\x18\x04 \x01(\x08\"Q\n\x13ListFoldersResponse\x12!\n\x07\x66olders\x18\x01 \x03(\x0b\x32\x10.cofio.v1.Folder\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"i\n\x10ListFilesRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\x0c\n\x04path\x18\x02 \x01(\t\x12\x11\n\tpage_size\x18\x03 \x01(\x05\x12\x12\n\npage_token\x18\x04 \x01(\t\"R\n\x11ListFilesResponse\x12$\n\x05\x66iles\x18\x01 \x03(\x0b\x32\x15.cofio.v1.WatchedFile\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"6\n\x12SyncFoldersRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\"8\n\x13SyncFoldersResponse\x12!\n\x07\x66olders\x18\x01 \x03(\x0b\x32\x10.cofio.v1.Folder\"S\n\x12\x46indProjectRequest\x12 \n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x10.cofio.v1.Caller\x12\x0c\n\x04path\x18\x02 \x01(\t\x12\r\n\x05names\x18\x03 \x03(\t\"S\n\x13\x46indProjectResponse\x12\x11\n\x04name\x18\x01 \x01(\tH\x00\x88\x01\x01\x12\x0c\n\x04root\x18\x02 \x01(\t\x12\x12\n\nrepository\x18\x03 \x01(\x08\x42\x07\n\x05_name*z\n\x0b\x46olderState\x12\x1c\n\x18\x46OLDER_STATE_UNSPECIFIED\x10\x00\x12\x19\n\x15\x46OLDER_STATE_WATCHING\x10\x01\x12\x18\n\x14\x46OLDER_STATE_POLLING\x10\x02\x12\x18\n\x14\x46OLDER_STATE_MISSING\x10\x03*\x86\x01\n\tFileState\x12\x1a\n\x16\x46ILE_STATE_UNSPECIFIED\x10\x00\x12\x16\n\x12\x46ILE_STATE_INDEXED\x10\x01\x12\x16\n\x12\x46ILE_STATE_PENDING\x10\x02\x12\x16\n\x12\x46ILE_STATE_SKIPPED\x10\x03\x12\x15\n\x11\x46ILE_STATE_FAILED\x10\x04\x32\xd7\x03\n\rSourceService\x12J\n\x0bWatchFolder\x12\x1c.cofio.v1.WatchFolderRequest\x1a\x1d.cofio.v1.WatchFolderResponse\x12P\n\rUnwatchFolder\x12\x1e.cofio.v1.UnwatchFolderRequest\x1a\x1f.cofio.v1.UnwatchFolderResponse\x12J\n\x0bListFolders\x12\x1c.cofio.v1.ListFoldersRequest\x1a\x1d.cofio.v1.ListFoldersResponse\x12\x44\n\tListFiles\x12\x1a.cofio.v1.ListFilesRequest\x1a\x1b.cofio.v1.ListFilesResponse\x12J\n\x0bSyncFolders\x12\x1c.cofio.v1.SyncFoldersRequest\x1a\x1d.cofio.v1.SyncFoldersResponse\x12J\n\x0b\x46indProject\x12\x1c.cofio.v1.FindProjectRequest\x1a\x1d.cofio.v1.FindProjectResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'cofio.v1.sources_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_FOLDERSTATE']._serialized_start=1671
-  _globals['_FOLDERSTATE']._serialized_end=1793
-  _globals['_FILESTATE']._serialized_start=1796
-  _globals['_FILESTATE']._serialized_end=1930
+  _globals['_FOLDERSTATE']._serialized_start=1707
+  _globals['_FOLDERSTATE']._serialized_end=1829
+  _globals['_FILESTATE']._serialized_start=1832
+  _globals['_FILESTATE']._serialized_end=1966
   _globals['_FOLDER']._serialized_start=59
-  _globals['_FOLDER']._serialized_end=400
-  _globals['_WATCHEDFILE']._serialized_start=402
-  _globals['_WATCHEDFILE']._serialized_end=513
-  _globals['_WATCHFOLDERREQUEST']._serialized_start=516
-  _globals['_WATCHFOLDERREQUEST']._serialized_end=734
-  _globals['_WATCHFOLDERRESPONSE']._serialized_start=736
-  _globals['_WATCHFOLDERRESPONSE']._serialized_end=791
-  _globals['_UNWATCHFOLDERREQUEST']._serialized_start=794
-  _globals['_UNWATCHFOLDERREQUEST']._serialized_end=936
-  _globals['_UNWATCHFOLDERRESPONSE']._serialized_start=938
-  _globals['_UNWATCHFOLDERRESPONSE']._serialized_end=997
-  _globals['_LISTFOLDERSREQUEST']._serialized_start=999
-  _globals['_LISTFOLDERSREQUEST']._serialized_end=1111
-  _globals['_LISTFOLDERSRESPONSE']._serialized_start=1113
-  _globals['_LISTFOLDERSRESPONSE']._serialized_end=1194
-  _globals['_LISTFILESREQUEST']._serialized_start=1196
-  _globals['_LISTFILESREQUEST']._serialized_end=1301
-  _globals['_LISTFILESRESPONSE']._serialized_start=1303
-  _globals['_LISTFILESRESPONSE']._serialized_end=1385
-  _globals['_SYNCFOLDERSREQUEST']._serialized_start=1387
-  _globals['_SYNCFOLDERSREQUEST']._serialized_end=1441
-  _globals['_SYNCFOLDERSRESPONSE']._serialized_start=1443
-  _globals['_SYNCFOLDERSRESPONSE']._serialized_end=1499
-  _globals['_FINDPROJECTREQUEST']._serialized_start=1501
-  _globals['_FINDPROJECTREQUEST']._serialized_end=1584
-  _globals['_FINDPROJECTRESPONSE']._serialized_start=1586
-  _globals['_FINDPROJECTRESPONSE']._serialized_end=1669
-  _globals['_SOURCESERVICE']._serialized_start=1933
-  _globals['_SOURCESERVICE']._serialized_end=2404
+  _globals['_FOLDER']._serialized_end=412
+  _globals['_WATCHEDFILE']._serialized_start=414
+  _globals['_WATCHEDFILE']._serialized_end=525
+  _globals['_WATCHFOLDERREQUEST']._serialized_start=528
+  _globals['_WATCHFOLDERREQUEST']._serialized_end=746
+  _globals['_WATCHFOLDERRESPONSE']._serialized_start=748
+  _globals['_WATCHFOLDERRESPONSE']._serialized_end=803
+  _globals['_UNWATCHFOLDERREQUEST']._serialized_start=806
+  _globals['_UNWATCHFOLDERREQUEST']._serialized_end=972
+  _globals['_UNWATCHFOLDERRESPONSE']._serialized_start=974
+  _globals['_UNWATCHFOLDERRESPONSE']._serialized_end=1033
+  _globals['_LISTFOLDERSREQUEST']._serialized_start=1035
+  _globals['_LISTFOLDERSREQUEST']._serialized_end=1147
+  _globals['_LISTFOLDERSRESPONSE']._serialized_start=1149
+  _globals['_LISTFOLDERSRESPONSE']._serialized_end=1230
+  _globals['_LISTFILESREQUEST']._serialized_start=1232
+  _globals['_LISTFILESREQUEST']._serialized_end=1337
+  _globals['_LISTFILESRESPONSE']._serialized_start=1339
+  _globals['_LISTFILESRESPONSE']._serialized_end=1421
+  _globals['_SYNCFOLDERSREQUEST']._serialized_start=1423
+  _globals['_SYNCFOLDERSREQUEST']._serialized_end=1477
+  _globals['_SYNCFOLDERSRESPONSE']._serialized_start=1479
+  _globals['_SYNCFOLDERSRESPONSE']._serialized_end=1535
+  _globals['_FINDPROJECTREQUEST']._serialized_start=1537
+  _globals['_FINDPROJECTREQUEST']._serialized_end=1620
+  _globals['_FINDPROJECTRESPONSE']._serialized_start=1622
+  _globals['_FINDPROJECTRESPONSE']._serialized_end=1705
+  _globals['_SOURCESERVICE']._serialized_start=1969
+  _globals['_SOURCESERVICE']._serialized_end=2440
 # @@protoc_insertion_point(module_scope)

@@ -101,6 +101,7 @@ class Folder(google.protobuf.message.Message):
     FAILED_FIELD_NUMBER: builtins.int
     CHUNKS_FIELD_NUMBER: builtins.int
     USER_ID_FIELD_NUMBER: builtins.int
+    ID_FIELD_NUMBER: builtins.int
     path: builtins.str
     """With symbolic links resolved."""
     namespace: builtins.str
@@ -125,6 +126,8 @@ class Folder(google.protobuf.message.Message):
     """How many chunks the indexed ones have."""
     user_id: builtins.str
     """The user who watched it."""
+    id: builtins.str
+    """Opaque. It names this watch among those of the same path."""
     @property
     def scopes(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
         """Of its chunks."""
@@ -155,9 +158,10 @@ class Folder(google.protobuf.message.Message):
         failed: builtins.int = ...,
         chunks: builtins.int = ...,
         user_id: builtins.str = ...,
+        id: builtins.str = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["_namespace", b"_namespace", "_project", b"_project", "_reason", b"_reason", "namespace", b"namespace", "project", b"project", "reason", b"reason"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_namespace", b"_namespace", "_project", b"_project", "_reason", b"_reason", "chunks", b"chunks", "exclude_globs", b"exclude_globs", "failed", b"failed", "include_globs", b"include_globs", "index", b"index", "indexed", b"indexed", "namespace", b"namespace", "path", b"path", "pending", b"pending", "project", b"project", "reason", b"reason", "scopes", b"scopes", "skipped", b"skipped", "state", b"state", "user_id", b"user_id"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["_namespace", b"_namespace", "_project", b"_project", "_reason", b"_reason", "chunks", b"chunks", "exclude_globs", b"exclude_globs", "failed", b"failed", "id", b"id", "include_globs", b"include_globs", "index", b"index", "indexed", b"indexed", "namespace", b"namespace", "path", b"path", "pending", b"pending", "project", b"project", "reason", b"reason", "scopes", b"scopes", "skipped", b"skipped", "state", b"state", "user_id", b"user_id"]) -> None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_namespace", b"_namespace"]) -> typing.Literal["namespace"] | None: ...
     @typing.overload
@@ -290,14 +294,17 @@ class UnwatchFolderRequest(google.protobuf.message.Message):
     PATH_FIELD_NUMBER: builtins.int
     KEEP_FIELD_NUMBER: builtins.int
     NAMESPACE_FIELD_NUMBER: builtins.int
+    ID_FIELD_NUMBER: builtins.int
     request_id: builtins.str
     """Makes a retry safe."""
     path: builtins.str
-    """The folder."""
+    """The folder. It may be left out where there is an id."""
     keep: builtins.bool
     """Leave its chunks, as memories that can be edited and erased like any other."""
     namespace: builtins.str
-    """The namespace's watch, whoever made it. Absent: those that the caller's user made."""
+    """The namespace's watch, whoever made it. Absent: one that the caller's user made."""
+    id: builtins.str
+    """Just this watch, of those that ListFolders gives the caller."""
     @property
     def caller(self) -> cofio.v1.types_pb2.Caller:
         """Who is calling."""
@@ -310,9 +317,13 @@ class UnwatchFolderRequest(google.protobuf.message.Message):
         path: builtins.str = ...,
         keep: builtins.bool = ...,
         namespace: builtins.str | None = ...,
+        id: builtins.str | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["_namespace", b"_namespace", "caller", b"caller", "namespace", b"namespace"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_namespace", b"_namespace", "caller", b"caller", "keep", b"keep", "namespace", b"namespace", "path", b"path", "request_id", b"request_id"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_id", b"_id", "_namespace", b"_namespace", "caller", b"caller", "id", b"id", "namespace", b"namespace"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_id", b"_id", "_namespace", b"_namespace", "caller", b"caller", "id", b"id", "keep", b"keep", "namespace", b"namespace", "path", b"path", "request_id", b"request_id"]) -> None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_id", b"_id"]) -> typing.Literal["id"] | None: ...
+    @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_namespace", b"_namespace"]) -> typing.Literal["namespace"] | None: ...
 
 global___UnwatchFolderRequest = UnwatchFolderRequest

@@ -84,7 +84,9 @@ class SourceServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def UnwatchFolder(self, request, context):
-        """Stops watching a folder, and returns once the chunks that no other watch holds are erased.
+        """Ends one watch, and returns once the chunks that no other watch holds are erased. Where a path
+        fits several, it is the one with just the caller's project and this namespace, or none of
+        either; without such a one the call is refused as AMBIGUOUS_ID.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -41,7 +41,7 @@ export type RecordEpisodeRequest = Message<"cofio.v1.RecordEpisodeRequest"> & {
   requestId: string;
 
   /**
-   * Its text, and the other fields that every memory has.
+   * Its text, and the other fields that every memory has. A kind is refused.
    *
    * @generated from field: cofio.v1.MemoryInput memory = 3;
    */
@@ -209,7 +209,7 @@ export type AddProcedureRequest = Message<"cofio.v1.AddProcedureRequest"> & {
   requestId: string;
 
   /**
-   * The fields that every memory has. Its text, kind and key are the operation's to set.
+   * The fields that every memory has. A text, kind or key is refused: the operation sets them.
    *
    * @generated from field: cofio.v1.MemoryInput memory = 3;
    */
@@ -426,7 +426,7 @@ export type AddSkillRequest = Message<"cofio.v1.AddSkillRequest"> & {
   requestId: string;
 
   /**
-   * The fields that every memory has. Its text, kind and key are the operation's to set.
+   * The fields that every memory has. A text, kind or key is refused: the operation sets them.
    *
    * @generated from field: cofio.v1.MemoryInput memory = 3;
    */
@@ -706,7 +706,7 @@ export type ReflectRequest = Message<"cofio.v1.ReflectRequest"> & {
   requestId: string;
 
   /**
-   * The fields that every memory has. Its text, kind and key are the operation's to set.
+   * The fields that every memory has. A text, kind or key is refused: the operation sets them.
    *
    * @generated from field: cofio.v1.MemoryInput memory = 3;
    */

@@ -39,7 +39,7 @@ export type AddEntityRequest = Message<"cofio.v1.AddEntityRequest"> & {
   requestId: string;
 
   /**
-   * The fields that every memory has. Its text, kind and key are the operation's to set.
+   * The fields that every memory has. A text, kind or key is refused: the operation sets them.
    *
    * @generated from field: cofio.v1.MemoryInput memory = 3;
    */
@@ -256,7 +256,7 @@ export type AddRelationRequest = Message<"cofio.v1.AddRelationRequest"> & {
   requestId: string;
 
   /**
-   * The fields that every memory has. Its text, kind and key are the operation's to set.
+   * The fields that every memory has. A text, kind or key is refused: the operation sets them.
    *
    * @generated from field: cofio.v1.MemoryInput memory = 3;
    */

@@ -691,8 +691,8 @@ export const MemoryService: GenService<{
     output: typeof PromoteWorkingSlotResponseSchema;
   },
   /**
-   * Folds a session's lasting slots into one episode, and erases all of its slots. Slots that are
-   * private to an audience make an episode of their own, for that audience.
+   * Folds a session's lasting slots into an episode, or several if they pass 8 KiB, and erases all
+   * of its slots. Slots that are private to an audience make their own, for that audience.
    *
    * @generated from rpc cofio.v1.MemoryService.EndSession
    */

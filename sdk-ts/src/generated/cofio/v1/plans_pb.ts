@@ -14,7 +14,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file cofio/v1/plans.proto.
  */
 export const file_cofio_v1_plans: GenFile = /*@__PURE__*/
-  fileDesc("ChRjb2Zpby92MS9wbGFucy5wcm90bxIIY29maW8udjEihQIKDkFkZEdvYWxSZXF1ZXN0EiAKBmNhbGxlchgBIAEoCzIQLmNvZmlvLnYxLkNhbGxlchISCgpyZXF1ZXN0X2lkGAIgASgJEiUKBm1lbW9yeRgDIAEoCzIVLmNvZmlvLnYxLk1lbW9yeUlucHV0EiQKCHByaW9yaXR5GAQgASgOMhIuY29maW8udjEuUHJpb3JpdHkSEAoDZHVlGAUgASgJSACIAQESEAoIY3JpdGVyaWEYBiADKAkSEwoGcmVhc29uGAcgASgJSAGIAQESFgoJcGFyZW50X2lkGAggASgJSAKIAQFCBgoEX2R1ZUIJCgdfcmVhc29uQgwKCl9wYXJlbnRfaWQiMQoPQWRkR29hbFJlc3BvbnNlEh4KBXNhdmVkGAEgASgLMg8uY29maW8udjEuU2F2ZWQi+QEKEVVwZGF0ZUdvYWxSZXF1ZXN0EiAKBmNhbGxlchgBIAEoCzIQLmNvZmlvLnYxLkNhbGxlchISCgpyZXF1ZXN0X2lkGAIgASgJEgoKAmlkGAMgASgJEhUKCHByb2dyZXNzGAQgASgBSACIAQESIgoFc3RhdGUYBSABKA4yEy5jb2Zpby52MS5Hb2FsU3RhdGUSEQoEbm90ZRgGIAEoCUgBiAEBEiQKCHByaW9yaXR5GAcgASgOMhIuY29maW8udjEuUHJpb3JpdHkSEAoDZHVlGAggASgJSAKIAQFCCwoJX3Byb2dyZXNzQgcKBV9ub3RlQgYKBF9kdWUiNgoSVXBkYXRlR29hbFJlc3BvbnNlEiAKBm1lbW9yeRgBIAEoCzIQLmNvZmlvLnYxLk1lbW9yeSKAAQoQTGlzdEdvYWxzUmVxdWVzdBIgCgZjYWxsZXIYASABKAsyEC5jb2Zpby52MS5DYWxsZXISIwoGc3RhdGVzGAIgAygOMhMuY29maW8udjEuR29hbFN0YXRlEhEKCXBhZ2Vfc2l6ZRgDIAEoBRISCgpwYWdlX3Rva2VuGAQgASgJIk0KEUxpc3RHb2Fsc1Jlc3BvbnNlEh8KBWdvYWxzGAEgAygLMhAuY29maW8udjEuTWVtb3J5EhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSJQCghHb2FsTm9kZRIeCgRnb2FsGAEgASgLMhAuY29maW8udjEuTWVtb3J5EiQKCGNoaWxkcmVuGAIgAygLMhIuY29maW8udjEuR29hbE5vZGUiNgoSR2V0R29hbFRyZWVSZXF1ZXN0EiAKBmNhbGxlchgBIAEoCzIQLmNvZmlvLnYxLkNhbGxlciI4ChNHZXRHb2FsVHJlZVJlc3BvbnNlEiEKBXJvb3RzGAEgAygLMhIuY29maW8udjEuR29hbE5vZGUi3QIKFVJlY29yZERlY2lzaW9uUmVxdWVzdBIgCgZjYWxsZXIYASABKAsyEC5jb2Zpby52MS5DYWxsZXISEgoKcmVxdWVzdF9pZBgCIAEoCRIlCgZtZW1vcnkYAyABKAsyFS5jb2Zpby52MS5NZW1vcnlJbnB1dBINCgV0aXRsZRgEIAEoCRITCgZjaG9zZW4YBSABKAlIAIgBARIPCgdvcHRpb25zGAYgAygJEhYKCXJhdGlvbmFsZRgHIAEoCUgBiAEBEhQKB2NvbnRleHQYCCABKAlIAogBARImCgVzdGF0ZRgJIAEoDjIXLmNvZmlvLnYxLkRlY2lzaW9uU3RhdGUSFgoJcmV2aWV3X2F0GAogASgJSAOIAQESEQoJc3VwZXJzZWRlGAsgASgIQgkKB19jaG9zZW5CDAoKX3JhdGlvbmFsZUIKCghfY29udGV4dEIMCgpfcmV2aWV3X2F0IjgKFlJlY29yZERlY2lzaW9uUmVzcG9uc2USHgoFc2F2ZWQYASABKAsyDy5jb2Zpby52MS5TYXZlZCJFChJHZXREZWNpc2lvblJlcXVlc3QSIAoGY2FsbGVyGAEgASgLMhAuY29maW8udjEuQ2FsbGVyEg0KBXRpdGxlGAIgASgJIjcKE0dldERlY2lzaW9uUmVzcG9uc2USIAoGbWVtb3J5GAEgASgLMhAuY29maW8udjEuTWVtb3J5InIKGExpc3REZWNpc2lvbkNoYWluUmVxdWVzdBIgCgZjYWxsZXIYASABKAsyEC5jb2Zpby52MS5DYWxsZXISDQoFdGl0bGUYAiABKAkSEQoJcGFnZV9zaXplGAMgASgFEhIKCnBhZ2VfdG9rZW4YBCABKAkiWQoZTGlzdERlY2lzaW9uQ2hhaW5SZXNwb25zZRIjCglkZWNpc2lvbnMYASADKAsyEC5jb2Zpby52MS5NZW1vcnkSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIo4BChVVcGRhdGVEZWNpc2lvblJlcXVlc3QSIAoGY2FsbGVyGAEgASgLMhAuY29maW8udjEuQ2FsbGVyEhIKCnJlcXVlc3RfaWQYAiABKAkSDQoFdGl0bGUYAyABKAkSFAoHb3V0Y29tZRgEIAEoCUgAiAEBEg4KBnJldmVydBgFIAEoCEIKCghfb3V0Y29tZSI6ChZVcGRhdGVEZWNpc2lvblJlc3BvbnNlEiAKBm1lbW9yeRgBIAEoCzIQLmNvZmlvLnYxLk1lbW9yeWIGcHJvdG8z", [file_cofio_v1_details, file_cofio_v1_types]);
+  fileDesc("ChRjb2Zpby92MS9wbGFucy5wcm90bxIIY29maW8udjEihQIKDkFkZEdvYWxSZXF1ZXN0EiAKBmNhbGxlchgBIAEoCzIQLmNvZmlvLnYxLkNhbGxlchISCgpyZXF1ZXN0X2lkGAIgASgJEiUKBm1lbW9yeRgDIAEoCzIVLmNvZmlvLnYxLk1lbW9yeUlucHV0EiQKCHByaW9yaXR5GAQgASgOMhIuY29maW8udjEuUHJpb3JpdHkSEAoDZHVlGAUgASgJSACIAQESEAoIY3JpdGVyaWEYBiADKAkSEwoGcmVhc29uGAcgASgJSAGIAQESFgoJcGFyZW50X2lkGAggASgJSAKIAQFCBgoEX2R1ZUIJCgdfcmVhc29uQgwKCl9wYXJlbnRfaWQiMQoPQWRkR29hbFJlc3BvbnNlEh4KBXNhdmVkGAEgASgLMg8uY29maW8udjEuU2F2ZWQijAIKEVVwZGF0ZUdvYWxSZXF1ZXN0EiAKBmNhbGxlchgBIAEoCzIQLmNvZmlvLnYxLkNhbGxlchISCgpyZXF1ZXN0X2lkGAIgASgJEgoKAmlkGAMgASgJEhUKCHByb2dyZXNzGAQgASgBSACIAQESIgoFc3RhdGUYBSABKA4yEy5jb2Zpby52MS5Hb2FsU3RhdGUSEQoEbm90ZRgGIAEoCUgBiAEBEiQKCHByaW9yaXR5GAcgASgOMhIuY29maW8udjEuUHJpb3JpdHkSEAoDZHVlGAggASgJSAKIAQESEQoJY2xlYXJfZHVlGAkgASgIQgsKCV9wcm9ncmVzc0IHCgVfbm90ZUIGCgRfZHVlIjYKElVwZGF0ZUdvYWxSZXNwb25zZRIgCgZtZW1vcnkYASABKAsyEC5jb2Zpby52MS5NZW1vcnkigAEKEExpc3RHb2Fsc1JlcXVlc3QSIAoGY2FsbGVyGAEgASgLMhAuY29maW8udjEuQ2FsbGVyEiMKBnN0YXRlcxgCIAMoDjITLmNvZmlvLnYxLkdvYWxTdGF0ZRIRCglwYWdlX3NpemUYAyABKAUSEgoKcGFnZV90b2tlbhgEIAEoCSJNChFMaXN0R29hbHNSZXNwb25zZRIfCgVnb2FscxgBIAMoCzIQLmNvZmlvLnYxLk1lbW9yeRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiUAoIR29hbE5vZGUSHgoEZ29hbBgBIAEoCzIQLmNvZmlvLnYxLk1lbW9yeRIkCghjaGlsZHJlbhgCIAMoCzISLmNvZmlvLnYxLkdvYWxOb2RlIl0KEkdldEdvYWxUcmVlUmVxdWVzdBIgCgZjYWxsZXIYASABKAsyEC5jb2Zpby52MS5DYWxsZXISEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkiUQoTR2V0R29hbFRyZWVSZXNwb25zZRIhCgVyb290cxgBIAMoCzISLmNvZmlvLnYxLkdvYWxOb2RlEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSLdAgoVUmVjb3JkRGVjaXNpb25SZXF1ZXN0EiAKBmNhbGxlchgBIAEoCzIQLmNvZmlvLnYxLkNhbGxlchISCgpyZXF1ZXN0X2lkGAIgASgJEiUKBm1lbW9yeRgDIAEoCzIVLmNvZmlvLnYxLk1lbW9yeUlucHV0Eg0KBXRpdGxlGAQgASgJEhMKBmNob3NlbhgFIAEoCUgAiAEBEg8KB29wdGlvbnMYBiADKAkSFgoJcmF0aW9uYWxlGAcgASgJSAGIAQESFAoHY29udGV4dBgIIAEoCUgCiAEBEiYKBXN0YXRlGAkgASgOMhcuY29maW8udjEuRGVjaXNpb25TdGF0ZRIWCglyZXZpZXdfYXQYCiABKAlIA4gBARIRCglzdXBlcnNlZGUYCyABKAhCCQoHX2Nob3NlbkIMCgpfcmF0aW9uYWxlQgoKCF9jb250ZXh0QgwKCl9yZXZpZXdfYXQiOAoWUmVjb3JkRGVjaXNpb25SZXNwb25zZRIeCgVzYXZlZBgBIAEoCzIPLmNvZmlvLnYxLlNhdmVkIkUKEkdldERlY2lzaW9uUmVxdWVzdBIgCgZjYWxsZXIYASABKAsyEC5jb2Zpby52MS5DYWxsZXISDQoFdGl0bGUYAiABKAkiNwoTR2V0RGVjaXNpb25SZXNwb25zZRIgCgZtZW1vcnkYASABKAsyEC5jb2Zpby52MS5NZW1vcnkicgoYTGlzdERlY2lzaW9uQ2hhaW5SZXF1ZXN0EiAKBmNhbGxlchgBIAEoCzIQLmNvZmlvLnYxLkNhbGxlchINCgV0aXRsZRgCIAEoCRIRCglwYWdlX3NpemUYAyABKAUSEgoKcGFnZV90b2tlbhgEIAEoCSJZChlMaXN0RGVjaXNpb25DaGFpblJlc3BvbnNlEiMKCWRlY2lzaW9ucxgBIAMoCzIQLmNvZmlvLnYxLk1lbW9yeRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkijgEKFVVwZGF0ZURlY2lzaW9uUmVxdWVzdBIgCgZjYWxsZXIYASABKAsyEC5jb2Zpby52MS5DYWxsZXISEgoKcmVxdWVzdF9pZBgCIAEoCRINCgV0aXRsZRgDIAEoCRIUCgdvdXRjb21lGAQgASgJSACIAQESDgoGcmV2ZXJ0GAUgASgIQgoKCF9vdXRjb21lIjoKFlVwZGF0ZURlY2lzaW9uUmVzcG9uc2USIAoGbWVtb3J5GAEgASgLMhAuY29maW8udjEuTWVtb3J5YgZwcm90bzM", [file_cofio_v1_details, file_cofio_v1_types]);
 
 /**
  * The request of AddGoal.
@@ -37,7 +37,7 @@ export type AddGoalRequest = Message<"cofio.v1.AddGoalRequest"> & {
   requestId: string;
 
   /**
-   * Its text, and the other fields that every memory has.
+   * Its text, and the other fields that every memory has. A kind or key is refused.
    *
    * @generated from field: cofio.v1.MemoryInput memory = 3;
    */
@@ -168,6 +168,13 @@ export type UpdateGoalRequest = Message<"cofio.v1.UpdateGoalRequest"> & {
    * @generated from field: optional string due = 8;
    */
   due?: string | undefined;
+
+  /**
+   * Take its due date away.
+   *
+   * @generated from field: bool clear_due = 9;
+   */
+  clearDue: boolean;
 };
 
 /**
@@ -308,6 +315,20 @@ export type GetGoalTreeRequest = Message<"cofio.v1.GetGoalTreeRequest"> & {
    * @generated from field: cofio.v1.Caller caller = 1;
    */
   caller?: Caller | undefined;
+
+  /**
+   * The most trees to return: 200 by default, 1,000 at most. A page of large ones is shorter.
+   *
+   * @generated from field: int32 page_size = 2;
+   */
+  pageSize: number;
+
+  /**
+   * From the page before.
+   *
+   * @generated from field: string page_token = 3;
+   */
+  pageToken: string;
 };
 
 /**
@@ -324,11 +345,18 @@ export const GetGoalTreeRequestSchema: GenMessage<GetGoalTreeRequest> = /*@__PUR
  */
 export type GetGoalTreeResponse = Message<"cofio.v1.GetGoalTreeResponse"> & {
   /**
-   * In the order of ListGoals.
+   * A page of whole trees, in the order of ListGoals.
    *
    * @generated from field: repeated cofio.v1.GoalNode roots = 1;
    */
   roots: GoalNode[];
+
+  /**
+   * Empty on the last page.
+   *
+   * @generated from field: string next_page_token = 2;
+   */
+  nextPageToken: string;
 };
 
 /**
@@ -359,7 +387,8 @@ export type RecordDecisionRequest = Message<"cofio.v1.RecordDecisionRequest"> & 
   requestId: string;
 
   /**
-   * The fields that every memory has. Its text, kind and key are the operation's to set.
+   * The fields that every memory has. A text, kind or key is refused: the operation sets them. With
+   * supersede, so are namespace, everywhere, visibility and scopes, which stay as they were.
    *
    * @generated from field: cofio.v1.MemoryInput memory = 3;
    */

@@ -797,8 +797,9 @@ export const FeedbackSchema: GenEnum<Feedback> = /*@__PURE__*/
  */
 export const RecallService: GenService<{
   /**
-   * Ranks the memories that pass the filter by meaning, words and time, and returns the best.
-   * Nothing relevant means no hits. Each hit's recall_count rises.
+   * Ranks the memories that pass the filter by meaning, words, the graph and time, and returns the
+   * best. Nothing relevant means no hits. Each hit's recall_count rises, unless the call is a peek
+   * or its token may only read.
    *
    * @generated from rpc cofio.v1.RecallService.Search
    */
@@ -810,7 +811,7 @@ export const RecallService: GenService<{
   /**
    * Returns the block: a stable prefix, then what bears on the query, by section. It never exceeds
    * the budget, and stored text cannot forge a heading or close it. It is recorded in the recall log,
-   * and each item's recall_count rises.
+   * and each item's recall_count rises, unless the call is a peek or its token may only read.
    *
    * @generated from rpc cofio.v1.RecallService.Recall
    */

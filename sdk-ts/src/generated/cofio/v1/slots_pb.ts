@@ -35,7 +35,7 @@ export type SetProfileSlotRequest = Message<"cofio.v1.SetProfileSlotRequest"> & 
   requestId: string;
 
   /**
-   * The fields that every memory has. Its text, kind and key are the operation's to set.
+   * The fields that every memory has. A text, kind or key is refused: the operation sets them.
    *
    * @generated from field: cofio.v1.MemoryInput memory = 3;
    */
@@ -273,7 +273,8 @@ export type SetWorkingSlotRequest = Message<"cofio.v1.SetWorkingSlotRequest"> & 
   requestId: string;
 
   /**
-   * The fields that every memory has. Its text, kind and key are the operation's to set.
+   * The fields that every memory has. A text, kind, key, session_id, occurred_at or expires_at is
+   * refused: the operation sets them.
    *
    * @generated from field: cofio.v1.MemoryInput memory = 3;
    */

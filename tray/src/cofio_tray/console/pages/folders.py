@@ -18,21 +18,7 @@ _ORDER = ("failed", "pending", "skipped", "indexed")
 
 
 def _folders(visit: Visit) -> Values:
-    watches, project = visit.memory.for_project(None).sources.list(), visit.whose["project"]
-    shown = (folder for folder in watches if not project or folder.project in (None, project))
-    return {"folders": [(folder, _stopped_with(visit, folder, watches)) for folder in shown]}
-
-
-def _stopped_with(visit: Visit, folder: cofio.Folder, watches: list[cofio.Folder]) -> list[str]:
-    """Whom else its path is watched for: `unwatch` ends every watch of it that its caller sees."""
-    return [
-        (other.project or "every project") + f" in {other.namespace}" * bool(other.namespace)
-        for other in watches
-        if other.path == folder.path and other is not folder
-        if folder.project is None or other.project in (None, folder.project)
-        if other.namespace == folder.namespace
-        or (folder.namespace is None and other.user_id == visit.whose["user"])
-    ]
+    return {"folders": visit.memory.sources.list()}
 
 
 def _files(visit: Visit) -> Values:
