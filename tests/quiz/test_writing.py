@@ -11,15 +11,14 @@ from cofio_daemon.domain.details import (
     StrategyDetails,
     StrategyOutcome,
 )
-from cofio_daemon.kinds import concepts, decisions, procedures, skills, strategies
 from cofio_daemon.quiz.grading import is_right
 from cofio_daemon.quiz.writing import quiz_of
 from cofio_daemon.text.secrets import REDACTED
 from tests.quiz.memories import memory
 
 
-def detailed(module, kind, details):
-    return memory(module.text_of(details), kind, details=details)
+def detailed(kind, details):
+    return memory(details.describe(), kind, details=details)
 
 
 def rule(text):
@@ -51,21 +50,18 @@ FIRST_QUESTIONS = {
     "What should you call me?": rule("Call me Sam"),
     "Where do I live?": slot("location", "Porto"),
     "Who is my manager?": slot("manager", "Hana Sato"),
-    "What is the shoe size?": detailed(
-        concepts, "fact", ConceptDetails("shoe_size", "everything", 43)
-    ),
+    "What is the shoe size?": detailed("fact", ConceptDetails("shoe_size", "everything", 43)),
     "What did we decide about the job queue?": detailed(
-        decisions, "decision", DecisionDetails("Job queue", "Redis", ("SQS",), "we run it already")
+        "decision", DecisionDetails("Job queue", "Redis", ("SQS",), "we run it already")
     ),
     "How do I descale the kettle?": detailed(
-        procedures,
         "procedure",
         ProcedureDetails("Descale the kettle", ("Run it", "Let it run dry")),
     ),
     "What does the triage skill do?": detailed(
-        skills, "skill", SkillDetails("triage", "Sorts bug reports by urgency")
+        "skill", SkillDetails("triage", "Sorts bug reports by urgency")
     ),
-    "What failed for flaky tests?": detailed(strategies, "strategy", FAILED),
+    "What failed for flaky tests?": detailed("strategy", FAILED),
 }
 
 
@@ -96,7 +92,7 @@ def test_the_answer_passes_every_phrasing_and_an_echo_passes_none(asked):
         (memory("User sessions are kept in Redis"), "User sessions are kept in Redis."),
         (rule("Don't email me on Sundays"), "I should not email you on Sundays."),
         (
-            detailed(strategies, "strategy", FAILED),
+            detailed("strategy", FAILED),
             "For flaky tests, this did not work: adding retries.",
         ),
     ],
@@ -114,9 +110,7 @@ def test_the_answer_is_in_the_assistants_voice(said, answer):
         memory("Die Datenbank läuft auf Port 5433"),
         memory(f"The API key is {REDACTED}"),
         memory("The database listens on port 5433. " * 40),
-        detailed(
-            decisions, "decision", DecisionDetails("Queue", "SQS", state=DecisionState.REVERTED)
-        ),
+        detailed("decision", DecisionDetails("Queue", "SQS", state=DecisionState.REVERTED)),
     ],
     ids=["no subject", "many answers", "question", "German", "secret", "long", "reverted"],
 )
@@ -131,7 +125,7 @@ TEXTS = (st.lists(st.sampled_from(WORDS), min_size=1).map(" ".join) | st.text())
 
 @given(TEXTS, TEXTS)
 def test_any_text_gets_no_quiz_or_one_that_its_answer_passes(text, name):
-    procedure = detailed(procedures, "procedure", ProcedureDetails(name, (text,)))
+    procedure = detailed("procedure", ProcedureDetails(name, (text,)))
     for odd in (memory(text), rule(text), slot(name, text), procedure):
         quiz = quiz_of(odd)
         assert quiz is None or is_right(odd, quiz.held_back[0], quiz.answer)

@@ -1,9 +1,15 @@
 """The fields that only one kind has. details.proto explains each."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
+
+from cofio_daemon.domain.phrasing import as_text, sentences
+
+#: The subject of a concept that names none.
+EVERYTHING = "everything"
 
 
 class Role(StrEnum):
@@ -52,6 +58,14 @@ class DecisionState(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
+class Described(ABC):
+    """Details from which their memory's text is made."""
+
+    @abstractmethod
+    def describe(self) -> str: ...
+
+
+@dataclass(frozen=True, slots=True)
 class MessageDetails:
     role: Role = Role.USER
     speaker: str | None = None
@@ -78,12 +92,18 @@ class SlotDetails:
 
 
 @dataclass(frozen=True, slots=True)
-class ConceptDetails:
+class ConceptDetails(Described):
     keyword: str
     subject: str
     value: Any
     many: bool = False
     description: str | None = None
+
+    def describe(self) -> str:
+        name = self.keyword if self.subject == EVERYTHING else f"{self.keyword} ({self.subject})"
+        values = ", ".join(map(as_text, self.value if self.many else [self.value]))
+        meaning = f" ({self.description})" if self.description else ""
+        return f"{name.replace('_', ' ')}: {values}{meaning}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,7 +137,7 @@ class GoalDetails:
 
 
 @dataclass(frozen=True, slots=True)
-class ProcedureDetails:
+class ProcedureDetails(Described):
     name: str
     steps: tuple[str, ...] = ()
     when_to_use: str | None = None
@@ -127,9 +147,18 @@ class ProcedureDetails:
     failures: int = 0
     last_used_at: datetime | None = None
 
+    def describe(self) -> str:
+        parts = {
+            "Use when": self.when_to_use,
+            "First": "; ".join(self.preconditions),
+            "Steps": " ".join(f"({number}) {step}" for number, step in enumerate(self.steps, 1)),
+            "Tools": ", ".join(self.tools),
+        }
+        return sentences(self.name, parts.items())
+
 
 @dataclass(frozen=True, slots=True)
-class SkillDetails:
+class SkillDetails(Described):
     name: str
     description: str | None = None
     body: str | None = None
@@ -140,9 +169,14 @@ class SkillDetails:
     timed_uses: int = 0
     mean_latency_ms: float | None = None
 
+    def describe(self) -> str:
+        does = f": {self.description}" if self.description else ""
+        inputs = ", ".join(self.inputs)
+        return sentences(f"{self.name} ({self.skill_type}){does}", [("Inputs", inputs)])
+
 
 @dataclass(frozen=True, slots=True)
-class StrategyDetails:
+class StrategyDetails(Described):
     task_type: str
     approach: str
     outcome: StrategyOutcome
@@ -151,9 +185,12 @@ class StrategyDetails:
     partials: int = 0
     failures: int = 0
 
+    def describe(self) -> str:
+        return sentences(f"For {self.task_type}: {self.approach}", [("Lesson", self.lesson)])
+
 
 @dataclass(frozen=True, slots=True)
-class DecisionDetails:
+class DecisionDetails(Described):
     title: str
     chosen: str | None = None
     options: tuple[str, ...] = ()
@@ -162,6 +199,15 @@ class DecisionDetails:
     state: DecisionState = DecisionState.ACCEPTED
     review_at: datetime | None = None
     outcome: str | None = None
+
+    def describe(self) -> str:
+        first, chosen = self.title, self.chosen
+        others = ", ".join(option for option in self.options if option != chosen)
+        if chosen is not None:
+            first = f"Chose {chosen}" if self.title == chosen else f"{self.title}: chose {chosen}"
+            first += f" over {others}" if others else ""
+        parts = [("Options", None if chosen else others), ("Why", self.rationale)]
+        return sentences(first, [*parts, ("Context", self.context)])
 
 
 @dataclass(frozen=True, slots=True)

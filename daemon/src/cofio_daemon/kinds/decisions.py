@@ -5,8 +5,9 @@ from dataclasses import replace
 from cofio_daemon.domain.details import DecisionDetails, DecisionState
 from cofio_daemon.domain.errors import invalid
 from cofio_daemon.domain.memory import Memory
+from cofio_daemon.domain.phrasing import sentence, sentences
 from cofio_daemon.index.reader import View
-from cofio_daemon.kinds.describing import described, propose_described, sentence, sentences
+from cofio_daemon.kinds.describing import described, propose_described
 from cofio_daemon.kinds.named import look_up
 from cofio_daemon.text.times import read_deadline
 from cofio_daemon.write.check import Checker, Draft
@@ -50,7 +51,7 @@ def record(
         details = replace(details, review_at=review)
     draft = {**memory, "kind": "decision", "key": title_key("decision", "title", title)}
     with tx.acting_within(old):
-        proposal = propose_described(Checker(tx.caller, tx.now), draft, details, text_of)
+        proposal = propose_described(Checker(tx.caller, tx.now), draft, details)
         return save(tx, proposal, _keeping_outcome)
 
 
@@ -83,14 +84,3 @@ def _keeping_outcome(tx: Transaction, new: Memory) -> Saved:
     if old and isinstance(known, DecisionDetails) and replace(known, outcome=None) == new.details:
         new = new._replace(text=old.text, details=known)
     return reconcile(tx, new)
-
-
-def text_of(decision: DecisionDetails) -> str:
-    title, chosen = decision.title, decision.chosen
-    others = ", ".join(option for option in decision.options if option != chosen)
-    first = title
-    if chosen is not None:
-        first = f"Chose {chosen}" if title == chosen else f"{title}: chose {chosen}"
-        first += f" over {others}" if others else ""
-    parts = [("Options", None if chosen else others), ("Why", decision.rationale)]
-    return sentences(first, [*parts, ("Context", decision.context)])

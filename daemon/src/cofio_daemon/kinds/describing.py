@@ -1,21 +1,19 @@
 """Words a kind's own fields as the text that is searched and shown."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import asdict
 from typing import TypeVar
 
 from cofio_daemon.domain import limits
-from cofio_daemon.domain.details import Details
+from cofio_daemon.domain.details import Described
 from cofio_daemon.write.check import Checker, Draft
 from cofio_daemon.write.compose import Proposal, propose
 
-Own = TypeVar("Own", bound=Details)
+Own = TypeVar("Own", bound=Described)
 
 
-def propose_described(
-    checker: Checker, draft: Draft, details: Own, describe: Callable[[Own], str]
-) -> Proposal:
-    text = described(checker, details, describe)
+def propose_described(checker: Checker, draft: Draft, details: Described) -> Proposal:
+    text = described(checker, details, type(details).describe)
     # The text is not redacted again: "For reset password: <approach>" would lose its approach.
     draft = {**draft, "text": "not yet described", "details": details}
     proposal = propose(draft, checker.caller, checker.now, checker)
@@ -32,14 +30,3 @@ def described(checker: Checker, details: Own, describe: Callable[[Own], str]) ->
             longest, text, limits.TEXT_BYTES, "the other fields count too; shorten it"
         )
     return text
-
-
-def sentences(first: str, parts: Iterable[tuple[str, str | None]]) -> str:
-    """A text of labelled parts, without the empty ones."""
-    rest = [sentence(f"{label}: {part}") for label, part in parts if part]
-    return " ".join([sentence(first), *rest]) if rest else first.strip()
-
-
-def sentence(words: str) -> str:
-    words = words.strip()
-    return words if words.endswith((".", "!", "?")) else f"{words}."

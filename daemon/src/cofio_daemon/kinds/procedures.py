@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from cofio_daemon.domain.details import ProcedureDetails
 from cofio_daemon.domain.memory import COLD_FROM, WARM_FROM, Memory
-from cofio_daemon.kinds.describing import propose_described, sentences
+from cofio_daemon.kinds.describing import propose_described
 from cofio_daemon.kinds.named import check_success, look_up
 from cofio_daemon.write.check import Checker, Draft
 from cofio_daemon.write.naming import check_title, title_key
@@ -27,7 +27,7 @@ def add(
 ) -> Saved:
     details = ProcedureDetails(check_title("name", name), steps, when_to_use, preconditions, tools)
     draft = {**memory, "kind": "procedure", "key": title_key("procedure", "name", name)}
-    proposal = propose_described(Checker(tx.caller, tx.now), draft, details, text_of)
+    proposal = propose_described(Checker(tx.caller, tx.now), draft, details)
     return save(tx, proposal, _keeping_record)
 
 
@@ -59,13 +59,3 @@ def _keeping_record(tx: Transaction, new: Memory) -> Saved:
         confidence = old.confidence if old.confidence >= COLD_FROM else new.confidence
         new = new._replace(details=ours, confidence=confidence)
     return reconcile(tx, new)
-
-
-def text_of(procedure: ProcedureDetails) -> str:
-    parts = {
-        "Use when": procedure.when_to_use,
-        "First": "; ".join(procedure.preconditions),
-        "Steps": " ".join(f"({number}) {step}" for number, step in enumerate(procedure.steps, 1)),
-        "Tools": ", ".join(procedure.tools),
-    }
-    return sentences(procedure.name, parts.items())

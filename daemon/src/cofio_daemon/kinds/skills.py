@@ -1,6 +1,5 @@
 """Skills: prompts, tools and code that are kept as text, with the record of their use."""
 
-import json
 import re
 from dataclasses import replace
 from math import isfinite
@@ -9,8 +8,9 @@ from cofio_daemon.domain import limits
 from cofio_daemon.domain.details import SkillDetails, SkillType
 from cofio_daemon.domain.errors import invalid, too_large
 from cofio_daemon.domain.memory import Memory
+from cofio_daemon.domain.phrasing import as_text
 from cofio_daemon.index.reader import View
-from cofio_daemon.kinds.describing import propose_described, sentences
+from cofio_daemon.kinds.describing import propose_described
 from cofio_daemon.kinds.named import check_success, look_up
 from cofio_daemon.text.free_form import read_object
 from cofio_daemon.write.check import Checker, Draft
@@ -39,7 +39,7 @@ def add(
         check_title("name", name), description, body, SkillType(skill_type), inputs
     )
     draft = {**memory, "kind": "skill", "key": title_key("skill", "name", name)}
-    proposal = propose_described(Checker(tx.caller, tx.now), draft, details, text_of)
+    proposal = propose_described(Checker(tx.caller, tx.now), draft, details)
     return save(tx, proposal, _keeping_record)
 
 
@@ -53,9 +53,7 @@ def render(view: View, name: str, inputs: str = "null") -> dict[str, str]:
     if given.keys() - set(skill.inputs):
         takes = ", ".join(skill.inputs) or "none"
         raise invalid("inputs", f"names an input that the skill does not take; it takes {takes}")
-    values = {
-        k: v if isinstance(v, str) else json.dumps(v, ensure_ascii=False) for k, v in given.items()
-    }
+    values = {name: as_text(value) for name, value in given.items()}
     filled = sum(len(values.get(_name_in(at), "")) for at in _PLACEHOLDER.finditer(skill.body))
     if filled > limits.MESSAGE_BYTES:
         raise too_large("inputs", "would fill the body past the limit of 1 MiB; shorten them")
@@ -78,13 +76,6 @@ def record_use(
             counted, timed_uses=uses, mean_latency_ms=mean + (latency_ms - mean) / uses
         )
     return tx.put(memory._replace(details=counted))
-
-
-def text_of(skill: SkillDetails) -> str:
-    does = f": {skill.description}" if skill.description else ""
-    return sentences(
-        f"{skill.name} ({skill.skill_type}){does}", [("Inputs", ", ".join(skill.inputs))]
-    )
 
 
 def _name_in(placeholder: re.Match[str]) -> str:

@@ -8,6 +8,7 @@ from cofio_daemon.domain import limits
 from cofio_daemon.domain.details import SlotDetails
 from cofio_daemon.domain.errors import Refusal, invalid
 from cofio_daemon.domain.memory import Memory
+from cofio_daemon.domain.phrasing import as_text
 from cofio_daemon.text.free_form import read_json
 from cofio_daemon.write.check import Checker, Draft, check_identifier
 from cofio_daemon.write.compose import Proposal, propose
@@ -27,12 +28,11 @@ def propose_slot(
     checker = Checker(tx.caller, tx.now)
     value = read_json("value", value_json or "null")
     if value is None:
-        raise invalid("value", "must not be None; to empty a slot, remove it")
+        raise invalid("value", "must be given; to empty a slot, remove it")
     if not isinstance(value, str) or _PASSWORD.search(slot):
         value = checker.under(slot, value)
-    structured = not isinstance(value, str)
-    text = json.dumps(value, ensure_ascii=False) if structured else value
-    draft = {**fields, "text": text, "details": SlotDetails(structured, lasting)}
+    details = SlotDetails(not isinstance(value, str), lasting)
+    draft = {**fields, "text": as_text(value), "details": details}
     try:
         return propose(draft, tx.caller, tx.now, checker)
     except Refusal as refusal:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from cofio_daemon.domain.details import StrategyDetails, StrategyOutcome
 from cofio_daemon.domain.memory import Memory
 from cofio_daemon.domain.merit import merit
-from cofio_daemon.kinds.describing import propose_described, sentences
+from cofio_daemon.kinds.describing import propose_described
 from cofio_daemon.write.check import Checker, Draft, check_choice
 from cofio_daemon.write.naming import check_title
 from cofio_daemon.write.outcome import Outcome, Saved
@@ -32,7 +32,7 @@ def reflect(
     result = check_choice("outcome", outcome, StrategyOutcome)
     details = StrategyDetails(check_title("task_type", task_type), approach, result, lesson)
     draft = {**memory, "kind": "strategy"}
-    return save(tx, propose_described(Checker(tx.caller, tx.now), draft, details, text_of), _count)
+    return save(tx, propose_described(Checker(tx.caller, tx.now), draft, details), _count)
 
 
 def to_recommend(memory: Memory) -> float | None:
@@ -60,9 +60,3 @@ def _count(tx: Transaction, new: Memory) -> Saved:
     if old is not None and known is not ours and counted.lesson == known.lesson:
         return Saved(tx.put(absorb(tx, old, new)._replace(details=counted)), Outcome.UPDATED)
     return reconcile(tx, new._replace(details=counted))
-
-
-def text_of(strategy: StrategyDetails) -> str:
-    return sentences(
-        f"For {strategy.task_type}: {strategy.approach}", [("Lesson", strategy.lesson)]
-    )

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from cofio_daemon.domain.details import (
+    EVERYTHING,
     ConceptDetails,
     DecisionDetails,
     ProcedureDetails,
@@ -354,7 +355,7 @@ def looked_for(tx: Transaction, subjects: Collection[str]) -> list[ConceptDetail
     known = concepts.registered(tx)
     if not named:
         return known
-    general = (concept for concept in known if concept.subject == concepts.EVERYTHING)
+    general = (concept for concept in known if concept.subject == EVERYTHING)
     theirs = [concept for concept in known if concept.subject in named]
     return theirs + [replace(concept, subject=named[0], value=None) for concept in general]
 

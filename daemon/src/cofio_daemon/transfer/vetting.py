@@ -1,23 +1,15 @@
 """Checks and redacts the rows of a Cofio export, which anybody may have edited."""
 
 import json
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, get_type_hints
 
 from cofio_daemon.domain import limits
 from cofio_daemon.domain.definitions import Definition, Sort
-from cofio_daemon.domain.details import (
-    ConceptDetails,
-    DecisionDetails,
-    ProcedureDetails,
-    SkillDetails,
-    StrategyDetails,
-)
+from cofio_daemon.domain.details import ConceptDetails, Described
 from cofio_daemon.domain.errors import invalid
 from cofio_daemon.domain.kinds import KINDS
 from cofio_daemon.domain.memory import Memory, Visibility
-from cofio_daemon.kinds import concepts, decisions, procedures, skills, strategies
 from cofio_daemon.text.free_form import read_json
 from cofio_daemon.text.secrets import REDACTED, redact
 from cofio_daemon.transfer.lines import DETAIL_NAMES, load_time
@@ -31,13 +23,6 @@ _KINDS_WITH = {
     "slot": ("profile", "working"),
     "concept": ("fact",),
     "synthesis": ("summary", "pattern", "schema"),
-}
-_DESCRIBERS: dict[type, Callable[[Any], str]] = {
-    ConceptDetails: concepts.text_of,
-    DecisionDetails: decisions.text_of,
-    ProcedureDetails: procedures.text_of,
-    SkillDetails: skills.text_of,
-    StrategyDetails: strategies.text_of,
 }
 
 BODIES: dict[Sort, dict[str, Any]] = {
@@ -116,8 +101,7 @@ def _check_consistency(memory: Memory) -> None:
 
 
 def _text_of(memory: Memory, checker: Checker) -> str:
-    describe = _DESCRIBERS.get(type(memory.details))
-    if describe is not None and describe(memory.details) == memory.text:
+    if isinstance(memory.details, Described) and memory.details.describe() == memory.text:
         # It words fields that are redacted already, as `kinds.describing` explains.
         limits.check_bytes("text", memory.text, limits.TEXT_BYTES, "shorten it")
         return memory.text

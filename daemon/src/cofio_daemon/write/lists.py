@@ -7,6 +7,7 @@ from typing import Any
 
 from cofio_daemon.domain.details import ConceptDetails, SlotDetails
 from cofio_daemon.domain.memory import Memory
+from cofio_daemon.domain.phrasing import as_text
 
 LANGUAGES = "languages"
 
@@ -23,7 +24,7 @@ def items_of(memory: Memory) -> dict[str, Any]:
 
 
 def item_key(item: Any) -> str:
-    return _shown(item).casefold()
+    return as_text(item).casefold()
 
 
 def additions(versions: Sequence[Memory]) -> dict[int, set[str]]:
@@ -79,8 +80,4 @@ def _items(memory: Memory) -> list[Any]:
 
 
 def _joined(items: Sequence[Any]) -> str:
-    return ", ".join(map(_shown, items))
-
-
-def _shown(item: Any) -> str:
-    return item if isinstance(item, str) else json.dumps(item, ensure_ascii=False)
+    return ", ".join(map(as_text, items))
