@@ -41,8 +41,21 @@ def test_it_ends_with_the_work_however_many_short_turns_follow(memory):
     chat.add_turn("Make the pay button blue", f"First I will look around. {ACCOUNT}")
     chat.add_messages([{"role": "assistant", "text": done}])
     chat.add_turn("commit this", "Committed as 4f2a9c1.")
-    chat.add_turn("thanks", "You're welcome!")
+    chat.add_turn("Great, thanks, see you tomorrow", "You're welcome!")
     assert chat.hand_off().text.endswith(f"It ended with “{done}”")
+
+
+def test_a_handoff_written_since_the_last_request_opens_the_brief(memory):
+    chat = memory.conversation("s1")
+    chat.add_turn(FIRST)
+    memory.add("To do: inject the clock", kind="handoff")
+    chat.add_messages([{"role": "assistant", "text": "I have noted where it stands."}])
+    chat.add_turn("thanks", "Bye!")
+    chat.hand_off()
+    assert [each.text for each in memory.recall().memories] == ["To do: inject the clock"]
+    chat.add_turn(LAST, ACCOUNT)
+    quoted = chat.hand_off()
+    assert [each.id for each in memory.recall().memories] == [quoted.id]
 
 
 def test_a_conversation_has_one_however_often_it_hands_off(memory, chat):

@@ -15,8 +15,14 @@ from cofio_daemon.write.saving import save
 from cofio_daemon.write.transaction import Changed, Transaction
 
 _REQUEST_TOKENS, _ANSWER_TOKENS = 70, 220
-# With fewer terms it is a "thanks" or a "yes, go on", which tells the next session nothing.
+# With fewer terms, courtesies apart, it is a "commit it", which tells the next session nothing.
 _LEAST_TERMS = 3
+_COURTESIES = frozenset(
+    terms(
+        "hi hello hey morning thanks cheers great good nice perfect awesome cool lovely looks "
+        "sounds ok okay yes yeah sure please go ahead bye goodbye see later tomorrow today night"
+    )
+)
 _TERMS_OF_AN_ACCOUNT = 12
 _MOST_CHARS_READ = 4000
 
@@ -59,9 +65,10 @@ def _said(
 
 
 def _store(tx: Transaction, session_id: str, said: Sequence[Memory]) -> Result:
-    if not (text := _wording(said)):
+    if not (asked := _requests(said)):
         return Result()
-    last = said[0]
+    # Dated by the request, so that a handoff written in answer to it is newer, and opens the brief.
+    last, text = asked[0], _wording(said)
     draft = {"kind": "handoff", "text": text, "namespace": last.namespace}
     proposal = propose(draft | {"session_id": session_id}, tx.caller, tx.now)
     key = handoff_key(session_id)
@@ -75,10 +82,9 @@ def _store(tx: Transaction, session_id: str, said: Sequence[Memory]) -> Result:
 
 def _wording(newest_first: Sequence[Memory]) -> str:
     """Empty if the user asked for nothing."""
-    asked = [message for message in newest_first if message.role is Role.USER]
-    last, first = (next(filter(_has_matter, order), None) for order in (asked, reversed(asked)))
-    if last is None or first is None:
+    if not (asked := _requests(newest_first)):
         return ""
+    last, first = asked
     since = newest_first[: newest_first.index(last)]
     spoken = [message for message in since if message.role in (Role.USER, Role.ASSISTANT)]
     # Of each answer the last message, since those before it tell what is about to be done.
@@ -96,12 +102,19 @@ def _wording(newest_first: Sequence[Memory]) -> str:
     return "\n".join(parts)
 
 
+def _requests(newest_first: Sequence[Memory]) -> tuple[Memory, Memory] | None:
+    """The last and the first."""
+    asked = [message for message in newest_first if message.role is Role.USER]
+    last, first = (next(filter(_has_matter, order), None) for order in (asked, reversed(asked)))
+    return None if last is None or first is None else (last, first)
+
+
 def _has_matter(message: Memory) -> bool:
     return _terms_in(message) >= _LEAST_TERMS
 
 
 def _terms_in(message: Memory) -> int:
-    return len(terms(message.text[:_MOST_CHARS_READ]))
+    return sum(term not in _COURTESIES for term in terms(message.text[:_MOST_CHARS_READ]))
 
 
 def _quote(message: Memory, tokens: int) -> str:
