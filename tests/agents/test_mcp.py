@@ -87,6 +87,38 @@ def test_a_save_says_what_it_replaced_and_left_out(mcp):
     assert secret["secrets_left_out"] and "hunter2" not in str(secret)
 
 
+def test_a_decision_is_shown_those_that_it_may_reverse(mcp):
+    def decide(text):
+        return mcp("remember", text=text, kind="decision")
+
+    decide("Deploys go through GitHub Actions")
+    redis = decide("Discount codes are stored in Redis, because they expire")
+    assert "may_disagree_with" not in redis
+    postgres = decide("Discount codes are stored in Postgres, to run one less service")
+    assert postgres["may_disagree_with"] == [redis["memory"]]
+    mcp("update", id=redis["memory"]["id"], outdated=True)
+    brief = mcp.text("recall")
+    assert "Postgres" in brief and "Redis" not in brief
+
+
+def test_a_handoff_replaces_the_last(mcp):
+    for left in "Refunds: write the tests", "Refunds: only the docs are left":
+        mcp("remember", text=left, kind="handoff")
+    assert mcp.found("refunds") == [left]
+
+
+def test_a_fact_about_a_file_is_stale_until_it_is_corrected_or_confirmed(mcp, memory, shop):
+    (settings := shop / "retry.py").write_text("RETRIES = 3")
+    memory.sources.watch(shop, index=False)
+    fact = mcp("remember", text="Payments are tried 3 times", files=["retry.py"])["memory"]["id"]
+    for tail, change in ("5", {"text": "Payments are tried 5 times"}), ("5 ", {"outdated": False}):
+        settings.write_text(f"RETRIES = {tail}")
+        memory.sources.sync()
+        (hit,) = mcp("search", query="how often are payments tried?")["hits"]
+        assert (hit["flags"], hit["files"]) == (["stale"], ["retry.py"])
+        assert "flags" not in mcp("update", id=fact, **change)["memory"]
+
+
 def test_update_corrects_pins_and_retires(mcp, memory):
     saved = memory.add(PORT).memory
     changed = mcp("update", id=saved.id[:8], text="Staging is on port 6000", pinned=True)["memory"]

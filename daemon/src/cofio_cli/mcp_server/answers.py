@@ -15,15 +15,20 @@ _DEGRADED = (
     "Matched by words alone, so other wordings may be missed: the embedding model is missing or "
     "behind. `cofio status` says why."
 )
+_STILL_RECALLED = (
+    "These are still recalled. `update` each that no longer holds, with outdated=true."
+)
 
 
-def of_save(saved: Saved) -> str:
+def of_save(saved: Saved, alike: list[Memory]) -> str:
+    rivals = [*saved.conflicts, *alike][:_MOST_LISTED]
     return _json(
         outcome=saved.outcome,
         memory=_described(saved.memory),
         secrets_left_out=saved.redactions,
         replaced=[_described(memory) for memory in saved.replaced[:_MOST_LISTED]],
-        may_disagree_with=[_described(memory) for memory in saved.conflicts[:_MOST_LISTED]],
+        may_disagree_with=[_described(memory) for memory in rivals],
+        notes=[_STILL_RECALLED] * bool(rivals),
     )
 
 
@@ -112,6 +117,7 @@ def _described(memory: Memory, most: int = _MENTION_BYTES, excerpt: str = "") ->
         key=memory.key,
         said_by=details.role if isinstance(details, MessageDetails) else None,
         source=memory.source and str(memory.source),
+        files=memory.files[:_MOST_LISTED],
         flags=[name for name, holds in flags.items() if holds],
     )
 

@@ -21,11 +21,14 @@ _INSTRUCTIONS = """\
 Cofio is the user's long-term memory, shared by all of their AI tools. Call `recall` when you \
 start a task, unless a <cofio-memory> block already covers it, and `search` before you ask the \
 user something that they may have told before. Call `remember` when you learn something that will \
-matter in a later conversation. You see this project's memories, and those saved for every \
-project. A memory may be out of date: what the user says now comes first."""
+matter in a later conversation, and with a handoff before you leave work unfinished. You see this \
+project's memories, and those saved for every project. A memory may be out of date: what the user \
+says now comes first, and `update` corrects it."""
 
 # Within the minute that Codex gives a tool.
 _LANGUAGE_MODEL_SECONDS = 40
+# A decision on the same matter is about this relevant, and one that only shares a word is less.
+_SAME_MATTER, _MOST_DECISIONS = 0.4, 3
 
 Workspace = Annotated[Path, Resolve(workspace)]
 Id = Annotated[str, Field(min_length=8, description="A memory's id, as another tool gave it.")]
@@ -61,6 +64,13 @@ class _Tools:
             bool,
             Field(description="For every project, as a personal preference is. Else for this one."),
         ] = False,
+        files: Annotated[
+            list[str] | None,
+            Field(
+                description="The paths of the files that it is about. If their folder is watched, "
+                "it is flagged as stale when one changes."
+            ),
+        ] = None,
         *,
         folder: Workspace,
         context: Context,
@@ -71,11 +81,19 @@ class _Tools:
         already says. There is no need to search first: a repeat is recognised, and a changed fact
         replaces the old one or is flagged as disagreeing with it. Secrets are left out.
         """
+        if kind == "handoff":
+            # Or each list of things to do would be recalled long after the next one.
+            key = key or "handoff"
         with self._memory(folder) as memory:
             saved = memory.add(
-                text, kind=kind, key=key, everywhere=everywhere, source_agent=_name_of(context)
+                text,
+                kind=kind,
+                key=key,
+                everywhere=everywhere,
+                files=files,
+                source_agent=_name_of(context),
             )
-        return answers.of_save(saved)
+            return answers.of_save(saved, _decisions_like(memory, saved.memory))
 
     def recall(
         self,
@@ -130,7 +148,8 @@ class _Tools:
     ) -> str:
         """Correct a memory's text, pin it, or mark it as outdated. Its history is kept.
 
-        If a fact has changed rather than been wrong, `remember` the new one instead.
+        If a fact has changed rather than been wrong, `remember` the new one instead. A stale
+        memory is fresh again with a new text, or with outdated=false if it still holds.
         """
         if (text, pinned, outdated) == (None, None, None):
             raise ToolError("nothing to change: give text, pinned or outdated")
@@ -139,6 +158,9 @@ class _Tools:
             changes["pinned"] = pinned
         with self._memory(folder) as memory:
             found = memory.get(id, by_prefix=True)
+            if found.stale and (text is not None or outdated is False):
+                # Naming them again has the daemon take them as they are now.
+                changes["files"] = found.files
             if changes:
                 found = memory.update(found, **changes)
             if outdated is not None:
@@ -205,6 +227,16 @@ class _Tools:
                 yield client.for_project(self._project or client.sources.project_of(folder).name)
         except cofio.CofioError as error:
             raise ToolError(str(error)) from error
+
+
+def _decisions_like(memory: cofio.Client, new: cofio.Memory) -> list[cofio.Memory]:
+    """The daemon compares no decisions that lack a title, so the model is asked to."""
+    if new.kind != "decision":
+        return []
+    hits = memory.search(
+        new.text, _MOST_DECISIONS + 1, kinds=["decision"], min_relevance=_SAME_MATTER, peek=True
+    )
+    return [hit.memory for hit in hits if hit.memory.id != new.id][:_MOST_DECISIONS]
 
 
 def _name_of(context: Context) -> str:
