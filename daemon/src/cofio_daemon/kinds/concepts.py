@@ -116,7 +116,7 @@ def listed(view: View, subject: str | None = None) -> list[dict[str, Any]]:
 def find(searcher: Searcher, caller: Caller, query: str, k: int) -> dict[str, Any]:
     limits.check_range("k", min(k, limits.HITS), 1, limits.HITS)
     question = Question(query, Filter(concepts=True))
-    hits, degraded = searcher.search(caller, question, _SUBJECTS * k, counted=caller.leaves_traces)
+    hits, degraded = searcher.search(caller, question, _SUBJECTS * k)
     keywords = dict.fromkeys(held.concept.keyword for held in _held(hit.memory for hit in hits))
     with searcher.reader.locked(caller) as view:
         return load(view, list(keywords)[:k]) | {"degraded": degraded}

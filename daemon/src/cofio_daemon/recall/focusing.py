@@ -113,7 +113,7 @@ class FocusStream:
             # A chunk's path leads through no symbolic link.
             where = replace(question.where, without_file=os.path.realpath(path))
             question = replace(question, where=where)
-        hits, degraded = self._searcher.search(self._caller, question, self._k, counted=False)
+        hits, degraded = self._searcher.search(self._caller, question, self._k, peek=True)
         return Answer(hits, looking.index, degraded)
 
 

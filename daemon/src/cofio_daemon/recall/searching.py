@@ -118,7 +118,7 @@ class Searcher:
         k: int,
         worth: Worth | None = None,
         *,
-        counted: bool = True,
+        peek: bool = False,
     ) -> tuple[list[Hit], bool]:
         """The hits, and whether some memories were matched by words alone."""
         if not question.text.strip():
@@ -128,7 +128,7 @@ class Searcher:
             view, query = search.view, search.query
             matches = search.relevant(search.ranked(k), query.searched)
             matches = (matches if worth is None else by_worth(matches, worth))[:k]
-            if counted:
+            if caller.leaves_traces and not peek:
                 self.note_followed(view, matches)
                 self.count_recalled(view, (match.memory for match in matches))
             hits = [

@@ -170,8 +170,7 @@ class KindsService:
     def _find(self, request: Any, kind: str, worth: Worth) -> Any:
         question = Question(request.query, Filter(kinds=(kind,)))
         k = given(request).get("k", DEFAULT_HITS)
-        counted = (caller := caller_of(request)).leaves_traces
-        hits, degraded = self.searcher.search(caller, question, k, worth, counted=counted)
+        hits, degraded = self.searcher.search(caller_of(request), question, k, worth)
         return encode(response_type(request), {"hits": hits, "degraded": degraded})
 
 

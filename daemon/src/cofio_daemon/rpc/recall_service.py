@@ -44,8 +44,7 @@ class RecallService:
         caller = caller_of(request)
         k = request.k if request.HasField("k") else DEFAULT_HITS
         question = question_of(request, caller, self._writer.clock())
-        counted = caller.leaves_traces and not request.peek
-        hits, degraded = self._searcher.search(caller, question, k, counted=counted)
+        hits, degraded = self._searcher.search(caller, question, k, peek=request.peek)
         return encode(pb.SearchResponse, {"hits": hits, "degraded": degraded})
 
     @reading

@@ -106,12 +106,12 @@ def receipt(tx: Transaction) -> Result:
 
 
 def _erase(writer: Writer, request: Request, decide: Decide) -> Result:
-    def counted(tx: Transaction) -> Result:
+    def decide_and_count(tx: Transaction) -> Result:
         result = decide(tx)
         writer.erasures[tx.caller.user_id] += 1
         return result
 
-    return writer.write(request, counted)
+    return writer.write(request, decide_and_count)
 
 
 def _end_watches(tx: Transaction) -> None:
