@@ -16,7 +16,7 @@ from tests.daemons import Daemon
 
 PEM = serialization.Encoding.PEM
 PLAIN = '[tcp]\naddress = "127.0.0.1:0"\n'
-TLS = f'{PLAIN}certificate = "daemon.crt"\nkey = "daemon.key"\n'
+TLS = f'{PLAIN}certificate_file = "daemon.crt"\nkey_file = "daemon.key"\n'
 
 
 def certify(folder, days=90, host="127.0.0.1"):

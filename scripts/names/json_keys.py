@@ -30,7 +30,7 @@ _RUNS = """
 """
 # They run until they are stopped, change the machine, or take seconds.
 _NOT_RUN = {
-    *("serve", "console", "service install", "service uninstall"),
+    *("serve", "console", "tray", "mcp", "hook", "service install", "service uninstall"),
     *("restart", "backup restore", "doctor"),
 }
 

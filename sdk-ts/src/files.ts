@@ -9,7 +9,7 @@ import type { Writable } from "node:stream";
 import { fileURLToPath } from "node:url";
 import { types } from "node:util";
 import { isAsyncIterable, type Path } from "./arguments";
-import { wrongType } from "./errors";
+import { refusal, wrongType } from "./errors";
 import { absolute, realPath } from "./home";
 
 /** A path, the bytes, or a stream of them. */
@@ -69,7 +69,12 @@ export async function writing<Result>(
   field: string,
   use: (write: Write) => Promise<Result>,
 ): Promise<Result> {
-  if (isPath(file)) return writtenWhole(file instanceof URL ? fileURLToPath(file) : file, use);
+  if (isPath(file)) {
+    const path = file instanceof URL ? fileURLToPath(file) : file;
+    // Resolving it would drop the ending, and a file would get the folder's name.
+    if (/\/\.?$/.test(path)) throw refusal(field, "names a folder; add the file's name");
+    return writtenWhole(path, use);
+  }
   if (typeof (file as Partial<typeof file> | undefined)?.write !== "function") {
     throw wrongType(field, "a path or a writable stream", file);
   }

@@ -47,7 +47,10 @@ def test_the_daemon_does_not_start_on_a_port_in_use(own_team):
         ('address = "7433"', "a host and a port"),
         ('address = "127.0.0.1:70000"', "a host and a port"),
         ('address = "https://127.0.0.1:7433"', "a host and a port"),
-        ('address = "127.0.0.1:7433"\nkey = "daemon.key"', "both certificate and key"),
+        (
+            'address = "127.0.0.1:7433"\nkey_file = "daemon.key"',
+            "both certificate_file and key_file",
+        ),
     ],
 )
 def test_a_bad_table_is_refused(tmp_path, table, said):
@@ -63,7 +66,7 @@ def test_each_fault_of_a_certificate_or_key_is_named(tmp_path):
     locked = key.private_bytes(PEM, serialization.PrivateFormat.PKCS8, locking)
     (tmp_path / "locked.key").write_bytes(locked)
     for right, wrong, said in (
-        ("daemon.crt", "gone.crt", "tcp.certificate: .*gone.crt cannot be read"),
+        ("daemon.crt", "gone.crt", "tcp.certificate_file: .*gone.crt cannot be read"),
         ("daemon.crt", "daemon.key", "holds no certificate"),
         ("daemon.key", "daemon.crt", "holds no private key"),
         ("daemon.key", "locked.key", "has a passphrase"),

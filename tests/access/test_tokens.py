@@ -91,8 +91,9 @@ def test_a_name_is_free_again_once_revoked_and_a_retry_spares_its_heir(team, ana
     first = team.admin.create_token(ana, role="read", request_id=ana).token
     with pytest.raises(cofio.Conflict, match=f"has made the token {first.id}"):
         team.admin.create_token(ana, role="read", request_id=ana)
-    with pytest.raises(cofio.Conflict, match="that of a token in force"):
+    with pytest.raises(cofio.Conflict, match="that of a token in force") as refusal:
         team.admin.create_token(ana, role="write")
+    assert refusal.value.reason == "NAME_TAKEN"
     revoked = team.admin.revoke_token(ana, request_id=ana)
     heir = team.admin.create_token(ana, role="read")
     assert team.admin.revoke_token(ana, request_id=ana) == revoked

@@ -46,7 +46,7 @@ def everything_in(memory):
 
 def test_a_session_gets_the_brief_and_then_each_match_once(session, memory):
     memory.add_many([{"text": RULE, "kind": "rule"}, {"text": PORT}])
-    claude = session()
+    claude = session(flags=("--wait", "--json"))
     brief = claude.start()
     assert RULE in brief and PORT not in brief
     assert claude.prompt("Write a haiku about autumn") == ""

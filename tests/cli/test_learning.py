@@ -7,7 +7,7 @@ def test_learn_shows_what_changed(cli, memory):
     assert memory.stats().total == 0
     shown = cli("learn", "-", stdin=said.encode()).stdout
     assert "location: Ghent" in shown and "User is allergic to peanuts" in shown
-    (moved,) = cli.json("learn", "I moved to Porto")["learned"]
+    (moved,) = cli.json("learn", "I moved to Porto")["saved"]
     assert (moved["outcome"], memory.profile.get()) == ("updated", {"location": "Porto"})
     assert "Nothing new" in cli("learn", "ok thanks").stderr
 
@@ -23,6 +23,8 @@ def test_resolve_lists_conflicts_and_settles_them(cli, memory):
     old = memory.add("The service is written in Go").memory
     assert f"may disagree with {old.id[:8]}" in cli("add", "The service is written in Rust").stdout
     assert cli("resolve").stdout.count("[conflicted]") == 2
+    (pair,) = cli.json("resolve")["conflicts"]
+    assert [m["text"].split()[-1] for m in pair["memories"]] == ["Go", "Rust"]
     assert [m["status"] for m in cli.json("resolve", old.id[:8])["replaced"]] == ["superseded"]
     assert cli.json("resolve") == {"conflicts": []}
     assert "must name conflicted" in cli("resolve", old.id[:8], status=1).stderr

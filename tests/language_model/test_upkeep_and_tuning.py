@@ -68,7 +68,7 @@ def test_a_probe_asks_the_endpoint_for_the_tuned_model(memory, model):
     memory.parametric.register_model("mini")
     memory.parametric.mark_consolidated(add(memory, [HOME, DOG]), model="mini")
     model.script(fails(404))
-    with pytest.raises(cofio.Unavailable, match="no mark changed"):
+    with pytest.raises(cofio.Conflict, match="no mark changed"):
         memory.parametric.probe("mini")
 
     model.script(lambda request: "In Porto." if "live" in request.material else says(""))

@@ -48,7 +48,9 @@ def test_it_takes_over_from_a_daemon_and_leaves_nothing(cli, own_daemon, model, 
         "--user start cofio.service",
     ]
     assert sorted(installed["files"]) == sorted(map(str, files_in(user)))
-    assert f"KEY=... in {user}/.config/cofio/service.env" in installed["warnings"][0]
+    (warning,) = installed["warnings"]
+    assert warning["code"] == "service_lacks_key"
+    assert f"KEY=... in {user}/.config/cofio/service.env" in warning["message"]
     with own_daemon.connect() as memory:
         assert memory.get(saved).text == saved.text
 

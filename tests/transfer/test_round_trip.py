@@ -213,7 +213,7 @@ def test_a_client_exports_only_what_it_sees(connect, memory):
     data = exported(memory)
     assert [each["text"] for each in records_in(data, "memory")] == ["For all"]
     assert secret.memory.id.encode() not in data
-    assert "see_all=True" in memory.export_file("/dev/null").notes[0]
+    assert "see_all" in memory.export_file("/dev/null").notes[0]
     assert "see_all" not in str(connect(see_all=True).export_file("/dev/null").notes)
 
 
@@ -222,7 +222,7 @@ def test_a_namespaces_export_tells_nothing_of_others_private_memories(connect, m
     before = memory.export_file("/dev/null", namespace=name)
     connect(user_id=uuid4().hex, agent="bot").add("Mine", visibility="agent", namespace=name)
     assert memory.export_file("/dev/null", namespace=name) == before
-    assert "see_all=True" in before.notes[0]
+    assert "see_all" in before.notes[0]
 
 
 @pytest.mark.parametrize(

@@ -84,8 +84,8 @@ class Desktop(ExitStack):
         wait_for(lambda: self._ask_bus("NameHasOwner", "org.freedesktop.Notifications"))
         return process
 
-    def start_cofio(self):
-        self.cofio = self.run(COFIO, "tray")
+    def start_cofio(self, *options):
+        self.cofio = self.run(COFIO, "tray", *options)
         self._cofio_on_bus = wait_for(self._find_cofio)
 
     def run(self, program, *arguments):

@@ -6,6 +6,7 @@ The walk through the menu is one test, since xdist would start a desktop and a d
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 from contextlib import suppress
@@ -235,8 +236,9 @@ def test_it_says_what_is_missing(desktop, own_daemon):
 
     # With neither a tray nor a notifier, and a daemon that cannot start.
     own_daemon.configure("colour = 1")
-    desktop.start_cofio()
-    wait_for(lambda: "gnome-shell-extension-appindicator" in desktop.said_by(COFIO))
+    desktop.start_cofio("--json")
+    advice = wait_for(lambda: re.search(".*extension-appindicator.*\n", desktop.said_by(COFIO)))
+    assert json.loads(advice[0]).keys() == {"at", "level", "message"}
     why = desktop.entry("Latest: Starting the daemon failed").entries
     assert "colour" in " ".join(line.label for line in why)
     desktop.start_tray()

@@ -1,6 +1,7 @@
 """All commands, as one group."""
 
 import os
+from itertools import takewhile
 from typing import Any
 
 import click
@@ -91,11 +92,20 @@ class _Cofio(click.Group):
                 formatter.write_dl([(str(c.name), c.get_short_help_str(80)) for c in commands])
 
     def invoke(self, ctx: click.Context) -> Any:
+        # From the words, since a command that is wrongly typed has no options yet.
+        as_json = "--json" in takewhile(lambda word: word != "--", ctx.args)
         try:
             return super().invoke(ctx)
         except CofioError as error:
-            complain(_as_typed(error, self.commands[str(ctx.invoked_subcommand)]))
+            message = _as_typed(error, self.commands[str(ctx.invoked_subcommand)])
+            complain(as_json, error.reason, message, error.field)
             ctx.exit(1)
+        except click.ClickException as error:
+            if not as_json:
+                raise
+            reason = "BAD_USAGE" if isinstance(error, click.UsageError) else "COMMAND_FAILED"
+            complain(as_json, reason, error.format_message())
+            ctx.exit(error.exit_code)
 
 
 def _as_typed(error: CofioError, command: click.Command) -> str:

@@ -30,8 +30,10 @@ def note(text: str) -> None:
     print(_harmless(text), file=sys.stderr)
 
 
-def complain(text: str) -> None:
-    note(f"cofio: {text}")
+def complain(as_json: bool, reason: str, message: str, field: str | None = None) -> None:
+    """On standard error, since standard output may be carrying an export or a backup."""
+    error = {"reason": reason, "field": field, "message": message}
+    note(json.dumps({"error": error}) if as_json else f"cofio: {message}")
 
 
 def report(as_json: bool, value: Any, lines: str | Iterable[str]) -> None:

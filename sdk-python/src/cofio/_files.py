@@ -15,6 +15,13 @@ File = str | PathLike[str] | IO[bytes]
 
 
 def checked(file: File, method: str, field: str = "file") -> File:
+    # pathlib would drop the ending, and a file would get the folder's name.
+    if (
+        method == "write"
+        and isinstance(file, str | PathLike)
+        and os.fspath(file).endswith(("/", "/."))
+    ):
+        raise InvalidInput(f"{field}: names a folder; add the file's name", "INVALID_FIELD", field)
     if isinstance(file, str | PathLike) or (
         hasattr(file, method) and not hasattr(file, "encoding")
     ):

@@ -9,6 +9,7 @@ from cofio_cli.hook import running
 @command
 @options.user
 @option("--project", "-p", metavar="NAME", help="In place of the project of the client's folder.")
+@option("--json", is_flag=True, expose_value=False, help="Changes nothing: it speaks JSON.")
 def mcp(user_id: str, project: str | None) -> None:
     """Serve memory to an MCP client, on standard input and output."""
     from cofio_cli.mcp_server.tools import server

@@ -51,7 +51,7 @@ def _list_conflicts(client: Client, as_json: bool) -> None:
         if link.type == "contradicts" and link.source_id == memory.id and link.target_id in flagged
     ]
     lines = [line for old, new in pairs for line in ("", row(old), row(new))]
-    report(as_json, {"conflicts": pairs}, lines[1:])
+    report(as_json, {"conflicts": [{"memories": pair} for pair in pairs]}, lines[1:])
     if not as_json:
         note("Keep one with `cofio resolve ID`, or name both." if pairs else "No conflicts.")
 

@@ -51,7 +51,7 @@ def learn(text: str, session_id: str | None, dry_run: bool, caller: Caller, as_j
             *_bearing_on(saved),
         )
     )
-    report(as_json, {"learned": learned, "paused": learned.paused}, lines)
+    report(as_json, {"saved": learned, "paused": learned.paused}, lines)
     if learned.paused and not as_json:
         note("Cofio is paused, so nothing was learned. Run `cofio resume` first.")
     elif not learned and not as_json:

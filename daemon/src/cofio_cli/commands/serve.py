@@ -26,7 +26,7 @@ def serve(as_json: bool) -> None:
         if run(home, log_json=as_json):
             os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], INHERITED)
     except CannotStart as refusal:
-        complain(" ".join(str(refusal).splitlines()))
+        complain(as_json, "START_FAILED", " ".join(str(refusal).splitlines()))
         status = ALREADY_RUNNING if isinstance(refusal, AlreadyRunning) else 1
     # The model may still be loading, and an ordinary exit would abort in its runtime.
     os._exit(status)

@@ -33,7 +33,7 @@ def install(as_json: bool) -> None:
         warnings = list(_key_warnings(home))
     facts = {"home": str(home), "log": str(home / LOG_FILE)}
     said = ["Installed. The daemon is running, and starts when you log in."]
-    said += table(facts | {"service": str(files[0])}) + [f"Warning: {text}" for text in warnings]
+    said += table(facts | {"service": str(files[0])}) + [f"Warning: {w.message}" for w in warnings]
     written = {"files": [*map(str, files)], "warnings": warnings}
     report(as_json, {"installed": True, **facts, **written}, said)
 
@@ -59,13 +59,14 @@ def _working(what: str) -> Iterator[None]:
         raise cofio.Unavailable(f"{what.lower()} failed: {error}", "SERVICE_FAILED") from error
 
 
-def _key_warnings(home: Path) -> Iterator[str]:
+def _key_warnings(home: Path) -> Iterator[cofio.HealthWarning]:
     with cofio.connect(address=Endpoint.of(home).address) as client:
         name = client.admin.settings().values.get("language_model", {}).get("api_key_env")
     if name and name not in read_variables():
         path = variables_file()
-        yield (
+        message = (
             f"The language model needs {name}, and a service does not see your shell's variables. "
             f"Put a line {name}=... in {path}, which only you should be able to read, and run "
             "this again."
         )
+        yield cofio.HealthWarning(code="service_lacks_key", message=message)

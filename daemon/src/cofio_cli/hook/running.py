@@ -58,6 +58,7 @@ def _parse(arguments: Sequence[str]) -> Namespace:
     parser.add_argument(
         "--wait", action="store_true", help="Have no time limit, and do nothing in the background."
     )
+    parser.add_argument("--json", action="store_true", help="Changes nothing: it prints JSON.")
     parser.add_argument(_ASK_IF_PAUSED, action="store_true", help=SUPPRESS)
     return parser.parse_args(arguments)
 

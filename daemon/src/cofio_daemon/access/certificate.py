@@ -22,25 +22,27 @@ class KeyPair(NamedTuple):
 
 
 def load_key_pair(home: Path, settings: TcpSettings, health: Health) -> KeyPair | None:
-    if settings.certificate is None or settings.key is None:
+    if settings.certificate_file is None or settings.key_file is None:
         return None
     chain_file, key_file = (
-        home / Path(name).expanduser() for name in (settings.certificate, settings.key)
+        home / Path(name).expanduser() for name in (settings.certificate_file, settings.key_file)
     )
     try:
-        chain = x509.load_pem_x509_certificates(_read("certificate", chain_file))
+        chain = x509.load_pem_x509_certificates(_read("certificate_file", chain_file))
     except ValueError:
-        raise CannotStart(f"tcp.certificate: {chain_file} holds no certificate in PEM") from None
+        raise CannotStart(
+            f"tcp.certificate_file: {chain_file} holds no certificate in PEM"
+        ) from None
     try:
-        key = serialization.load_pem_private_key(_read("key", key_file), password=None)
+        key = serialization.load_pem_private_key(_read("key_file", key_file), password=None)
     except TypeError:
-        message = f"tcp.key: {key_file} has a passphrase; take it off with `openssl pkey`"
+        message = f"tcp.key_file: {key_file} has a passphrase; take it off with `openssl pkey`"
         raise CannotStart(message) from None
     except (ValueError, UnsupportedAlgorithm):
-        raise CannotStart(f"tcp.key: {key_file} holds no private key in PEM") from None
+        raise CannotStart(f"tcp.key_file: {key_file} holds no private key in PEM") from None
     if key.public_key() != chain[0].public_key():
-        message = f"tcp.key: {key_file} is not the key of the first certificate in {chain_file}"
-        raise CannotStart(message)
+        message = f"{key_file} is not the key of the first certificate in {chain_file}"
+        raise CannotStart(f"tcp.key_file: {message}")
     if ((end := chain[0].not_valid_after_utc) - datetime.now(UTC)).days < _WARNING_DAYS:
         message = f"The certificate {chain_file} is valid only until {end:%Y-%m-%d}."
         health.warn("certificate_expiring", f"{message} Renew it, and restart the daemon.")

@@ -75,7 +75,7 @@ class Tokens:
                     raise Refusal(Reason.SECRET_ALREADY_SHOWN, message, "request_id")
                 if name == other.id or (name == other.name and other.revoked_at is None):
                     message = "is that of a token in force; choose another, or revoke that one"
-                    raise Refusal(Reason.KEY_TAKEN, message, "name")
+                    raise Refusal(Reason.NAME_TAKEN, message, "name")
             self._store(_hash(secret), _Entry(token, request_id))
         log.info("The token %s was made, with the role %s", token.id, token.role)
         return token, secret

@@ -13,13 +13,13 @@ class TcpSettings(SettingsTable):
     address: str = Field(
         description="A host and a port, such as `0.0.0.0:7433`. The port 0 takes a free one."
     )
-    certificate: str | None = Field(
+    certificate_file: str | None = Field(
         default=None,
         min_length=1,
         description="A PEM file with its chain: absolute, or from the home. Only on loopback may "
         "it be left out.",
     )
-    key: str | None = Field(
+    key_file: str | None = Field(
         default=None, min_length=1, description="The certificate's key, in a PEM file likewise."
     )
 
@@ -41,12 +41,12 @@ class TcpSettings(SettingsTable):
 
     @model_validator(mode="after")
     def _has_tls_where_needed(self) -> Self:
-        if (self.certificate is None) != (self.key is None):
-            raise ValueError("needs both certificate and key, or neither")
-        if self.certificate is None and not _is_loopback(self.host):
+        if (self.certificate_file is None) != (self.key_file is None):
+            raise ValueError("needs both certificate_file and key_file, or neither")
+        if self.certificate_file is None and not _is_loopback(self.host):
             raise ValueError(
                 f"needs TLS to listen on {self.address}, or tokens and memories would cross the "
-                "network in clear; set certificate and key, or listen on 127.0.0.1"
+                "network in clear; set certificate_file and key_file, or listen on 127.0.0.1"
             )
         return self
 

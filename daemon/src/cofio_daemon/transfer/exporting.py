@@ -81,7 +81,7 @@ def _notes(view: View, taken: Export) -> Iterator[str]:
     hidden = (caller.reads_project(m.project) and not caller.sees(m.reach) for m in versions)
     # Whether a namespace has private memories is other users' business, so it is not looked up.
     if not caller.see_all and (namespace is not None or any(hidden)):
-        fix = "For all, use `cofio export`, or connect with see_all=True."
+        fix = "For all, use `cofio export`, or connect with see_all."
         yield f"Any memories whose visibility hides them from this client are not in it. {fix}"
     elif not taken.memories:
         whose = f"user {index.owner!r}" if namespace is None else f"namespace {namespace!r}"
