@@ -48,7 +48,8 @@ def test_what_was_done_to_private_memories_is_private(connect):
     assert x.undo(applied).restored == 3
 
 
-def test_undo_does_not_make_an_outdated_memory_current(memory):
+@pytest.mark.parametrize("others", [0, 10])
+def test_undo_does_not_make_an_outdated_memory_current(memory, others):
     add(
         memory, ["Staging listens on port 5433", "I drink coffee", "I live in Ghent", "I own a cat"]
     )
@@ -57,6 +58,8 @@ def test_undo_does_not_make_an_outdated_memory_current(memory):
     news = ["Staging listens on port 5434", "I don't drink coffee any more", "I moved to Porto"]
     add(memory, news)
     memory.graph.add("Zed", "lives_in", "Porto")
+    # So that more is newer than was archived.
+    add(memory, map(str, range(others)), kind="working", session_id="s")
     undone = memory.undo(applied)
     assert (undone.restored, undone.skipped) == (1, 4)
     assert texts(memory.list()) == sorted([*news, "I own a cat"])

@@ -20,7 +20,7 @@ _WRONG = {Status.SUPERSEDED: EventType.SUPERSEDED, Status.INVALIDATED: EventType
 
 def bring_back(tx: Transaction, operation: Operation, versions: Mapping[str, int]) -> int:
     """Returns how many are current again. What was saved meanwhile may have outdated some."""
-    disputes = list(_disputes_since(tx, operation)) if versions else []
+    disputes = list(_disputes_since(tx, operation, versions)) if versions else []
     back = {id_ for id_, version in versions.items() if _unarchive(tx, operation, id_, version)}
     for old_id, new_id, sure in disputes:
         pair = [m for m in map(tx.find, (old_id, new_id)) if m and m.is_current(tx.now)]
@@ -83,11 +83,21 @@ def _release(tx: Transaction, link: Link, source: Memory, *, restore: bool) -> N
         tx.put(source._replace(status=Status.ACTIVE, valid_until=None), EventType.RESTORED)
 
 
-def _disputes_since(tx: Transaction, operation: Operation) -> Iterator[tuple[str, str, bool]]:
+def _disputes_since(
+    tx: Transaction, operation: Operation, archived: Collection[str]
+) -> Iterator[tuple[str, str, bool]]:
     """An archived memory, a newer one that a save never weighed against it, and how surely."""
     stored = tx.stored[operation.owner].current.values()
-    for new in (m for m in stored if m.updated_at >= operation.at and not m.is_put_away(tx.now)):
-        yield from ((old.id, new.id, sure) for old, sure in _disputes(tx, new, [Status.ARCHIVED]))
+    newer = {m.id: m for m in stored if m.updated_at >= operation.at and not m.is_put_away(tx.now)}
+    # From the side that has fewer, since all other writes wait meanwhile.
+    if len(newer) <= len(archived):
+        for new in newer.values():
+            found = _disputes(tx, new, [Status.ARCHIVED])
+            yield from ((old.id, new.id, sure) for old, sure in found)
+    else:
+        for old in filter(None, map(tx.find, archived)):
+            found = _disputes(tx, old, CURRENT)
+            yield from ((old.id, new.id, sure) for new, sure in found if new.id in newer)
 
 
 def _disputes(
