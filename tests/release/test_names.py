@@ -5,8 +5,11 @@ import pytest
 from scripts.names.snapshot import SURFACES, additions, breaks, committed, current, parse
 from tests.typescript.conftest import _built  # noqa: F401
 
+# It runs every command.
+SLOW = {"cli-json": pytest.param("cli-json", marks=pytest.mark.long)}
 
-@pytest.mark.parametrize("surface", SURFACES)
+
+@pytest.mark.parametrize("surface", [SLOW.get(surface, surface) for surface in SURFACES])
 def test_the_names_are_those_of_the_snapshot(surface):
     old, new = committed(surface), current(surface)
     if broken := list(breaks(old, new)):
