@@ -1,8 +1,13 @@
 """What recalling leaves behind: counters, the log and feedback."""
 
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
 import pytest
+
+from tests.daemons import wait_for
+from tests.e2e.disk import holders
+from tests.graph.test_links import ALIKE
 
 BOILER, CAR = "The boiler was serviced in May", "The car needs new brake pads"
 
@@ -85,3 +90,18 @@ def test_the_log_hides_what_another_agent_kept_to_itself(connect):
     one.add(BOILER, visibility="agent")
     one.recall("boiler")
     assert [len(client.recalls()[0].memories) for client in (one, two)] == [1, 0]
+
+
+def test_a_search_during_an_erasure_writes_back_no_count_and_no_link(own_daemon):
+    halted = own_daemon.home / "halted"
+    with own_daemon.start("tests.recall.serve_halting").connect() as memory:
+        gone, _ = memory.add_many({"text": text} for text in ALIKE)
+        own_daemon.set_time(datetime.now(UTC) + timedelta(days=2))
+        with ThreadPoolExecutor() as pool:
+            erasing = pool.submit(memory.forget, gone)
+            wait_for(halted.exists)
+            hits = memory.search("where are the login sessions?")
+            halted.unlink()
+        assert (len(hits), erasing.result().links) == (2, 1)
+        memory.admin.compact()
+    assert not holders(own_daemon, gone.memory.id) & {"usage", "links"}

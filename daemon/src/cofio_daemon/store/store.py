@@ -46,7 +46,7 @@ class Store:
         if not repair and (self._disk.folder / REPAIRING).exists():
             message = "was cut short; run `cofio doctor --repair` again"
             raise CannotStart(f"a repair of {self._disk.url} {message}")
-        self._waiting = Change()
+        self._waiting, self._overruling = Change(), Change()
         self._erased: set[str] | None = None
         self.pending_writes = 0
         with ExitStack() as opened:
@@ -95,9 +95,20 @@ class Store:
     def note(self, table: Table[Row], rows: Iterable[Row]) -> None:
         """Keeps rows outside the promise of durability: they reach the disk in a few seconds."""
         with self._waiting_lock:
+            newer = self._overruling
             for row in rows:
-                self._waiting.put(table, row)
+                if row[0] not in newer.erased and table.key_of(row) not in newer.rows(table):
+                    self._waiting.put(table, row)
         self._chores.soon(self.flush, LAZY_FLUSH_SECONDS)
+
+    @contextmanager
+    def overruling_notes(self, change: Change) -> Iterator[None]:
+        """Until the indexes show a change, a recall may note rows that it erases or replaces."""
+        self._overruling = change
+        try:
+            yield
+        finally:
+            self._overruling = Change()
 
     def read(self, table: Table[Row], **equal: str) -> list[Row]:
         """The rows whose columns have these values, flushed or not, in no order."""

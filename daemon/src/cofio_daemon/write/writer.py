@@ -116,11 +116,12 @@ class Writer:
 
     def _commit(self, request: Request, tx: Transaction, result: Result) -> None:
         change, answered = tx.change, retries.answered(request, result)
-        if change or answered:
-            self.store.commit(change, tx.events, answered)
         owners = {row.owner for rows in change.puts.values() for row in rows.values()}
         changed = [i for i in tx.indexes.values() if change.erased or i.owner in owners]
-        showing.apply(change, changed)
+        with self.store.overruling_notes(change):
+            if change or answered:
+                self.store.commit(change, tx.events, answered)
+            showing.apply(change, changed)
         self.watched.apply(change)
         self.switches.apply(change)
         if forgetful := {event.owner for event in tx.events if event.type is EventType.FORGOTTEN}:
