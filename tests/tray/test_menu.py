@@ -119,6 +119,15 @@ def test_undo_takes_the_last_run_that_changed_something_and_still_stands():
     assert undo.action.arguments == ("decay", "this")
 
 
+def test_each_user_whom_upkeep_would_touch_can_be_reviewed():
+    users = [cofio.User(user_id="ana", memories=1), cofio.User(user_id="ben", memories=2)]
+    listed = under(under(menu_of(running(users=users)), "Decay"), "Review")
+    assert [item.action.arguments[:2] for item in listed] == [
+        ("upkeep/decay", "ben"),
+        ("upkeep/decay", "ana"),
+    ]
+
+
 def test_long_and_odd_text_fits_a_menu():
     users = [
         cofio.User(user_id=f"{number}\n\u202e{'x' * 100}", memories=number)

@@ -44,10 +44,10 @@ def sentence(text: str) -> str:
     return (text[:1].upper() + text[1:] if first.isalpha() else text).removesuffix(".") + "."
 
 
-def cause_of(error: CofioError | OSError) -> str:
-    # The SDK's own words for these two name its arguments.
+def cause_of(error: CofioError | OSError, *, remote: bool) -> str:
+    # The SDK's own words for these two name its arguments. Of a remote daemon they name the fix.
     match getattr(error, "reason", None):
-        case "NO_DAEMON":
+        case "NO_DAEMON" if not remote:
             return "The daemon stopped before it had answered."
         case "TIMEOUT":
             return "The daemon did not answer in time."

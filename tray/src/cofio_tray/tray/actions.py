@@ -100,7 +100,7 @@ class Actions:
         try:
             notice = action.method(self, *action.arguments)
         except (cofio.CofioError, OSError) as error:
-            notice = Notice(failed, cause_of(error))
+            notice = Notice(failed, cause_of(error, remote=self._endpoint.remote))
         except Exception as error:
             log.exception(failed)
             notice = Notice(failed, f"{type(error).__name__}, which is a bug in Cofio.")

@@ -112,12 +112,16 @@ def _counts(users: Sequence[User]) -> Item:
     total = memories(sum(user.memories for user in users))
     if len(users) < 2:
         return Item(f"{total} stored" if users else "No memories yet")
+    listed = (Item("Open in the console"), *_for_each(users, "", "{name}: {memories:,}"))
+    return Item(f"{total} of {len(users):,} users", items=listed)
+
+
+def _for_each(users: Sequence[User], page: str, label: str) -> list[Item]:
     rows = [
-        _console(f"{_name(user.user_id)}: {user.memories:,}", "", user.user_id)
+        _console(label.format(name=_name(user.user_id), memories=user.memories), page, user.user_id)
         for user in sorted(users, key=lambda user: -user.memories)
     ]
-    listed = (Item("Open in the console"), *_at_most(rows, ""))
-    return Item(f"{total} of {len(users):,} users", items=listed)
+    return _at_most(rows, "switch")
 
 
 def _tasks(state: State, daemon: Daemon) -> Iterator[Item]:
@@ -157,7 +161,7 @@ def _upkeep(upkeep: Upkeep, state: State, daemon: Daemon, free: bool) -> tuple[I
         [
             Item(_PURPOSES[upkeep]),
             _offer("Preview", long(f"Previewing {upkeep}", Actions.preview, upkeep), free),
-            _console("Review in the console…", f"upkeep/{upkeep}"),
+            _review(f"upkeep/{upkeep}", daemon.users or ()),
         ],
         found,
         [
@@ -166,6 +170,13 @@ def _upkeep(upkeep: Upkeep, state: State, daemon: Daemon, free: bool) -> tuple[I
         ],
         [Item("Apply daily", schedule, checked=daily)],
     )
+
+
+def _review(page: str, users: Sequence[User]) -> Item:
+    """The menu applies to all users and the console shows one, so each has a page to review."""
+    if len(users) < 2:
+        return _console("Review in the console…", page, users[0].user_id if users else None)
+    return Item("Review in the console", items=tuple(_for_each(users, page, "{name}…")))
 
 
 def _undo(upkeep: Upkeep, daemon: Daemon, free: bool) -> Item:

@@ -90,13 +90,13 @@ class Poller:
                         # If the store cannot be read, the status's warnings say why.
                         daemon = connection.daemon(status)
             except cofio.CofioError as error:
-                if error.reason == "NO_DAEMON":
-                    daemon = None
-                elif self._endpoint.remote:
-                    trouble = cause_of(error)
-                else:
+                daemon = None if error.reason == "NO_DAEMON" else daemon
+                if self._endpoint.remote:
+                    # Its port did not refuse, so it is not merely stopped.
+                    trouble = cause_of(error, remote=True)
+                elif error.reason != "NO_DAEMON":
                     log = from_home(self._endpoint.home / LOG_FILE)
-                    trouble = f"{cause_of(error)} Its log is {log}."
+                    trouble = f"{cause_of(error, remote=False)} Its log is {log}."
             self._state.change(
                 lambda state: replace(state, daemon=daemon, trouble=trouble, at_login=at_login)
             )
