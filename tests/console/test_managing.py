@@ -22,11 +22,15 @@ def test_a_folder_is_watched_inspected_and_removed(tab, memory, tmp_path):
     expect(tab.main.locator("datalist option")).to_have_text([f"{notes}/"])
     tab.press("Watch")
     tab.shows("does not exist", within=tab.main.get_by_role("alert"))
-    for typed, cause in (f"{notes}~", "notes~ does not exist"), (" ", "must not be blank"):
+    for typed, cause in (
+        (f"{notes}~", "notes~ does not exist"),
+        (" ", "must not be blank"),
+        (f"{notes}/house.md", "That is a file"),
+    ):
         path.fill(typed)
         tab.press("Watch")
         tab.shows(cause, within=tab.main.get_by_role("alert"))
-    path.fill(f"{notes}/")
+    path.fill(f"'{notes}/'")
     tab.does("Watch", "for the project example.com/ana/notes")
 
     memory.sources.sync()
@@ -40,6 +44,12 @@ def test_a_folder_is_watched_inspected_and_removed(tab, memory, tmp_path):
     tab.follow("All")
     tab.follow("house.md")
     tab.lists(KEY)
+    tab.open("Memories")
+    tab.follow("parts of files")
+    tab.follow(KEY)
+    tab.shows(f"It follows the file {notes}/house.md")
+    expect(tab.main.get_by_role("button", name="Forget")).to_have_count(0)
+    expect(tab.main.locator("textarea")).to_have_count(0)
 
     memory.sources.watch(notes)
     tab.open("Folders")

@@ -1,6 +1,7 @@
 """Finding, understanding and changing memories."""
 
 import re
+import socket
 
 import pytest
 from playwright.sync_api import expect
@@ -316,6 +317,16 @@ def test_it_switches_user_and_project_and_opens_as_it_was_left(browser, tab, mem
         expect(again.page.locator("body")).to_have_css("background-color", light)
         again.page.emulate_media(color_scheme="dark")
         expect(again.page.locator("body")).not_to_have_css("background-color", light)
+
+
+def test_a_daemon_elsewhere_that_does_not_answer_is_named_and_not_offered_a_start(tab, monkeypatch):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("COFIO_TOKEN", "sk-cofio-none")
+        monkeypatch.setenv("COFIO_ADDRESS", address := f"127.0.0.1:{unused.getsockname()[1]}")
+        tab.page.reload()
+        tab.shows(f"no Cofio daemon answers at {address}")
+        expect(tab.main.get_by_role("button")).to_have_count(0)
 
 
 def test_it_outlives_the_daemon_and_can_start_pause_and_schedule_it(

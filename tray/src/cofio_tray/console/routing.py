@@ -11,6 +11,7 @@ from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Re
 from starlette.routing import BaseRoute, Route
 
 import cofio
+from cofio._endpoint import Endpoint
 from cofio_tray.console import preferences
 from cofio_tray.console.rendering import render
 from cofio_tray.console.visit import Visit
@@ -105,7 +106,8 @@ def _frame(visit: Visit) -> dict[str, Any]:
 
 def _failure(visit: Visit, error: cofio.CofioError) -> Response:
     values = {"status": None, "pulse": "", "stats": None, "refresh": Refresh.ON_CHANGE}
-    stopped = error.reason == "NO_DAEMON"
+    # Another machine's cannot be started from here, and the address or certificate may be at fault.
+    stopped = error.reason == "NO_DAEMON" and not Endpoint.find().remote
     if not stopped and "status" in vars(visit):
         values |= _frame(visit)
     response = _html(visit, "stopped.html" if stopped else "failed.html", values | {"error": error})

@@ -53,9 +53,14 @@ def _located(typed: str) -> Path:
 
 
 def _watch(visit: Visit) -> Done:
-    if not (typed := visit.form["path"].strip()):
+    # A file manager or a terminal may put quotes around a path that it copies.
+    if not (typed := re.sub(r"""^(["'])(.*)\1$""", r"\2", visit.form["path"].strip())):
         raise cofio.InvalidInput("path: must not be blank", "INVALID_FIELD", "path")
-    found = visit.memory.sources.project_of(path := _located(typed))
+    if os.path.isfile(path := _located(typed)):  # noqa: PTH113 - Path.is_file can raise
+        # The daemon's own advice names an argument that this page lacks.
+        folder_of_it = wording.from_home(path.parent)
+        raise cofio.InvalidInput(f"That is a file. Watch its folder, {folder_of_it}.")
+    found = visit.memory.sources.project_of(path)
     project = found.name if found.repository else visit.whose["project"]
     folder = visit.memory.for_project(project).sources.watch(path)
     notice = f"Watching it, for {f'the project {project}' if project else 'every project'}."

@@ -1,5 +1,6 @@
 """One memory: where it came from, its history, its links, its rank, and what can be done to it."""
 
+from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from starlette.responses import PlainTextResponse, Response
@@ -46,6 +47,7 @@ def _show(visit: Visit) -> Values:
     return {
         "memory": memory,
         "text": rendering.shortened(memory.text, _MOST_CHARS),
+        "watched": _is_watched(visit, memory),
         "fields": _own_fields(memory),
         "links": list(visit.linked(memory, links[:_MOST_LINKS])),
         "more_links": len(links) - _MOST_LINKS,
@@ -53,6 +55,17 @@ def _show(visit: Visit) -> Values:
         "more_versions": len(versions) - _MOST_VERSIONS,
         "rank": _rank(visit, memory) if visit.query.get("q", "").strip() else None,
     }
+
+
+def _is_watched(visit: Visit, memory: cofio.Memory) -> bool:
+    """The daemon refuses to edit or forget such a chunk, so the page does not offer to."""
+    if memory.source is None or memory.source.path is None:
+        return False
+    above = set(map(str, PurePath(memory.source.path).parents))
+    return any(
+        folder.index and folder.path in above and folder.namespace == memory.namespace
+        for folder in visit.memory.for_project(None).sources.list()
+    )
 
 
 def _whole_text(visit: Visit) -> Response:
