@@ -135,7 +135,7 @@ def test_a_namespace_is_written_and_read_by_name(cli):
         (["add", b"caf\xe9"], 1, "cofio: text: is not valid Unicode"),
         (["add", "a", "--occurred-at", "soon"], 1, "cofio: --occurred-at: 'soon' is not a time"),
         (["add", "a", "--metadata", "{a}"], 2, "'--metadata': must be a JSON object"),
-        (["list", "--status", "gone", "--json"], 1, "cofio: --status: must be one of active"),
+        (["list", "--status", "gone"], 1, "cofio: --status: must be one of active"),
         (["show", "zz"], 1, "cofio: id: no memory"),
         (["forget", ""], 1, "cofio: id: must not be blank"),
         (["forget"], 2, "give one of an id, --session and --all"),
