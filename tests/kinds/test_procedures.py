@@ -30,6 +30,14 @@ def test_a_one_line_habit_is_a_procedure(memory):
     assert memory.procedures.find("how do volcanoes form?") == []
 
 
+def test_new_steps_keep_when_to_use_unless_another_is_given(memory):
+    def after(step, **given):
+        return memory.procedures.add("Thaw", steps=[step], **given).memory.details.when_to_use
+
+    assert after("Wait", when_to_use="A pipe is frozen") == after("Heat it") == "A pipe is frozen"
+    assert after("Salt it", when_to_use="The path is icy") == "The path is icy"
+
+
 def test_when_to_use_finds_it_though_the_steps_share_nothing(memory):
     steps = [
         f"Turn valve {number} a quarter to the left and note the gauge" for number in range(40)

@@ -28,6 +28,11 @@ def add(
     details = ProcedureDetails(check_title("name", name), steps, when_to_use, preconditions, tools)
     draft = {**memory, "kind": "procedure", "key": title_key("procedure", "name", name)}
     proposal = propose_described(Checker(tx.caller, tx.now), draft, details)
+    old = key_holder(tx, proposal.memory)
+    if when_to_use is None and old and isinstance(old.details, ProcedureDetails):
+        # Or new steps would cost a procedure the words by which it is found.
+        details = replace(details, when_to_use=old.details.when_to_use)
+        proposal = propose_described(Checker(tx.caller, tx.now), draft, details)
     return save(tx, proposal, _keeping_record)
 
 
