@@ -118,7 +118,7 @@ class Accessors(Bound[Carrier]):
     @single
     def learn(
         self,
-        said: str | _Said | Iterable[str | _Said],
+        text: str | _Said | Iterable[str | _Said],
         *,
         session_id: str | None = None,
         subjects: Sequence[str] | None = None,
@@ -127,11 +127,12 @@ class Accessors(Bound[Carrier]):
     ) -> Call[Learned]:
         """Fills and updates the kinds from what the user says, and returns what changed.
 
-        The text is not stored. What a stored message teaches links to it.
+        `text` may also be a message, or several. It is not stored. What a stored message
+        teaches links to it.
         """
-        items: list[Any] = [said]
-        if isinstance(said, Iterable) and not isinstance(said, str | dict):
-            items = list(said)
+        items: list[Any] = [text]
+        if isinstance(text, Iterable) and not isinstance(text, str | dict):
+            items = list(text)
         texts = (item for item in items if not isinstance(item, _Stored))
         return self._call(
             "Learn",
