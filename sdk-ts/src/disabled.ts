@@ -9,6 +9,7 @@ import { decode } from "./decoding";
 import { NotFound, Unavailable } from "./errors";
 import type { MessageInput } from "./generated/cofio/v1/conversations_pb";
 import { Role } from "./generated/cofio/v1/details_pb";
+import { Provider } from "./generated/cofio/v1/kv_pb";
 import type { MemoryInput } from "./generated/cofio/v1/types_pb";
 import { channelFor } from "./identity";
 import { ENDLESS } from "./methods";
@@ -18,6 +19,9 @@ interface Request extends Message {
   memory?: MemoryInput;
   memories?: MemoryInput[];
   messages?: MessageInput[];
+  system?: string;
+  baseSystem?: string;
+  provider?: Provider;
 }
 
 /** A client for apps with memory switched off: writes are discarded, and reads find nothing. */
@@ -51,10 +55,19 @@ function reply(method: DescMethod, request: Request, signal?: AbortSignal): Data
 /** A write is answered with a memory that was not stored, and a read with nothing. */
 function answer(
   { name, output }: DescMethod,
-  { memory, memories = [], messages = [] }: Request,
+  { memory, memories = [], messages = [], system, baseSystem, provider }: Request,
 ): Data {
   if (name === "AddMemories") return { saved: memories.map((one) => ({ memory: unsaved(one) })) };
   if (name === "AddMessages") return { memories: messages.map(unsaid) };
+  // The app's own system prompt is no memory, and must still reach its model.
+  if (system) return { messages: [{ role: Role.SYSTEM, content: system }] };
+  if (baseSystem) {
+    const part =
+      provider === Provider.ANTHROPIC
+        ? { type: "text", text: baseSystem }
+        : { role: "system", content: baseSystem };
+    return { partsJson: JSON.stringify([part]), prefix: {}, block: {} };
+  }
   const parts: Data = { saved: { memory: unsaved(memory) }, memory: unsaved(memory) };
   const always = output.fields.filter(
     (field) => field.fieldKind === "message" && !["entity", "handoff"].includes(field.name),

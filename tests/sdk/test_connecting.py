@@ -73,6 +73,14 @@ def test_a_throwaway_daemon_is_found_by_itself_and_leaves_nothing(tmp_path):
         daemon.connect()
 
 
+def test_a_disabled_client_passes_on_the_apps_system_prompt():
+    memory, said = cofio.disabled(), [{"role": "system", "content": "Be kind"}]
+    assert memory.kv.openai_messages("q", base_system="Be kind") == said
+    assert memory.conversation("s").as_messages(system="Be kind") == said
+    parts = memory.kv.anthropic_system("q", base_system="Be kind")
+    assert parts == [{"type": "text", "text": "Be kind"}]
+
+
 def test_a_disabled_client_takes_writes_and_finds_nothing():
     with cofio.disabled() as client:
         memory = client.for_user("ana")

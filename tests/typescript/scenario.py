@@ -275,6 +275,9 @@ def without_a_daemon(disabled, folder):
         read()
     memory.graph.about("x")
     memory.kv.anthropic_system("x")
+    memory.kv.anthropic_system("x", base_system="Be kind")
+    memory.kv.openai_messages("x", base_system="Be kind")
+    memory.conversation("s").as_messages(system="Be kind")
     memory.conversation("s").hand_off()
     memory.admin.status().is_refused("NO_DAEMON")
     # Not for the daemon that other tests share.

@@ -12,6 +12,7 @@ from cofio._results.memories import Saved
 from cofio._transport import Stream, Transport
 from cofio._wire import encode, enum_names, is_repeated
 from cofio.errors import NotFound, Unavailable
+from cofio.v1.kv_pb2 import PROVIDER_ANTHROPIC
 from cofio.v1.types_pb2 import Caller
 
 
@@ -38,6 +39,13 @@ def _answer(call: Call[Any]) -> dict[str, Any]:
         return {"saved": [{"memory": _unsaved(given)} for given in request.memories]}
     if call.method.name == "AddMessages":
         return {"memories": list(map(_unsaid, request.messages))}
+    # The app's own system prompt is no memory, and must still reach its model.
+    if call.method.name == "GetConversation" and request.system:
+        return {"messages": [{"role": Role.SYSTEM, "content": request.system}]}
+    if call.method.name == "LayOutPrompt" and (text := request.base_system):
+        anthropic = request.provider == PROVIDER_ANTHROPIC
+        part = {"type": "text", "text": text} if anthropic else {"role": "system", "content": text}
+        return {"parts": [part]}
     if first is None or is_repeated(first) or first.name not in ("saved", "memory"):
         return {}
     memory = _unsaved(getattr(request, "memory", None))
