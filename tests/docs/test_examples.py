@@ -18,7 +18,7 @@ from cofio_daemon.settings import Settings
 from tests.daemons import ROOT
 from tests.sources.folder import KEY
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def blocks(page):
