@@ -82,6 +82,10 @@ def test_junk_is_not_learned(message):
         ("I prefer tabs over spaces", "preference", "User prefers tabs over spaces"),
         ("I like my steak rare", "preference", "User likes their steak rare"),
         ("from now on, please ask me first", "rule", "Ask the user first"),
+        ("pls dont call me", "rule", "Do not phone the user"),
+        ("STOP SENDING ME OFFERS", "rule", "Do not send the user offers"),
+        ("we moved! new address is 7 Quay St", "fact", "User's address is now 7 Quay St"),
+        ("I switched to a Pixel 8 and now the app wont open", "fact", "User switched to a Pixel 8"),
         ("don't ever run `git push -f`", "rule", "Never run `git push -f`"),
         ("learned the hard way not to skip backups", "lesson", "Do not skip backups"),
     ],
@@ -97,6 +101,11 @@ def test_a_statement_stands_by_itself(message, kind, text):
         ("I left Siemens", [ProfileValue("employer", "Siemens", ended=True)]),
         ("I want to learn Spanish by June", [NewGoal("Learn Spanish", "June")]),
         ("I'm halfway through my thesis", [GoalNews("thesis", progress=0.5)]),
+        ("MY NAME IS TOM OKAFOR", [ProfileValue("name", "Tom Okafor")]),
+        (
+            "we use pnpm here, never use npm",
+            [Statement("fact", "The team uses pnpm"), Statement("rule", "Never use npm")],
+        ),
         ("we moved to Postgres", [Choice("Postgres")]),
         (
             "We went from Redis to Postgres for the job queue because it is simpler",

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from cofio_daemon.claims import relations, topics, wordings
+from cofio_daemon.claims import accounts, relations, topics, wordings
 from cofio_daemon.claims.clauses import ONE_OFF, Clause, Slot, is_plural, is_time
 from cofio_daemon.claims.reading import Claim
 from cofio_daemon.claims.tokens import Kind, key_of
@@ -89,6 +89,8 @@ def _compare_clauses(old: Clause, new: Clause) -> Verdict:
             new.subject
         )
         return flagged_if(gone and about and not old.marks & ONE_OFF)
+    if (verdict := accounts.compare(old, new)) is not None:
+        return verdict
     if old.subject != new.subject:
         return _other_subject(old, new)
     marks = old.marks | new.marks

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
 
-from cofio_daemon.claims import relations, wordings
+from cofio_daemon.claims import accounts, relations, wordings
 from cofio_daemon.claims.clauses import Clause, is_past, parse
 from cofio_daemon.claims.tokens import Kind, Token, keys_of, simplified, tokenize
 from cofio_daemon.text.english import STOP_WORDS
@@ -98,6 +98,9 @@ def _related_terms() -> dict[str, tuple[str, ...]]:
             related[key] |= other_keys
         for key in other_keys or [verb]:
             related[key].update(keys, *(spellings[other] for other in keys))
+    for wordings_of_one in accounts.RELATED:
+        for key in wordings_of_one:
+            related[key] |= wordings_of_one
     related["user"] = {"user"}
     return {key: tuple(sorted(found - _TOO_WIDE)) for key, found in related.items()}
 

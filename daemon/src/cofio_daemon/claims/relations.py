@@ -147,6 +147,7 @@ TOOLS = _choices("""
     cloud: aws, gcp, azure, heroku, vercel, netlify | system: linux ubuntu, macos mac, windows
     views: react, vue, angular, svelte | browser: chrome, firefox, safari | forge: github, gitlab
     tests: jest, mocha, vitest, pytest, unittest | bundler: webpack, vite, rollup, esbuild
+    handset: iphone, pixel, galaxy
     code: python, rust, go, java, kotlin, ruby, typescript, javascript, swift, php, elixir
 """)
 # Statements in other words that seldom both hold. Each side is a verb and any of some words.

@@ -36,6 +36,7 @@ READINGS = table("""
     now: currently, actually, anymore, any longer, nowadays, these days, from now on, as of today,
         recently, lately, last week, last month, this month, this year, going forward,
         in fact, after all, correction, instead, for good, finally
+    now do: feel free to
     now not: no longer, no more | not: never, no, neither, not any, must not, should not
     maybe: might, could, would, perhaps, probably, possibly, sometimes, occasionally, often, may be,
         not always, not usually, not very, not completely, not only, not just, 1 of

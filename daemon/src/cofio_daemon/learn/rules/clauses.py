@@ -8,11 +8,12 @@ from cofio_daemon.learn.rules.patterns import Grammar
 from cofio_daemon.learn.rules.sentences import bare
 
 _GRAMMAR = Grammar(
-    pronoun=r"(?:I|we|my|our|it|he|she|they|you|there|(?:that|this) (?:is|was|\w+ed))\b",
+    pronoun=r"(?:I|we|my|our|it|he|she|they|you|there|(?:that|this) (?:is|was|\w+ed))\b"
+    r"|its (?:not|still|been|so|an?|\w+ing me)\b|(?:the )?old one\b",
     noun_and_verb=r"""
         (?:the (?:{word} ){1,4}|{proper} |(?<=and )\w+ )\
         (?:is|was|has|runs|uses|lives|works|reports|sounds|seems|helps|looks)\b
-        the (?:{word} ){1,3}(?:are|were)\b
+        the (?:{word} ){1,3}(?:are|were|keeps|never|will not|does not|cannot)\b
     """,
     present=r"""
         {doing}|(?:live|work|love|like|hate|prefer|enjoy|report|run|lead|manage|need|want)s?
@@ -25,13 +26,14 @@ _GRAMMAR = Grammar(
     """,
     stop=r"""
         ;\s  |  \s?[—–]\s?  |  \s--?\s  |  ,? (?:but|although|though|so(?! far| much| long ago))\s
+        , (?=did not (?:help|work)\b)
         ,? (?=(?:btw|by the way)\b)  |  ,? (?:and )?(?={request})
         [,:] (?:and )?(?={asking}|(?:especially|particularly|specifically|maybe|thanks|any)\b)
     """,
     # Text without punctuation starts afresh at one of these.
     afresh=r"I (?:am|live in|work (?:at|as|for)|have (?:an?|{number})|need|prefer) \w|my name is",
     joint=r"""
-        ,? (?P<reason>because|(?:since|as|given that)(?= (?:I|we|it|they|my|our|the) ))\s
+        ,? (?P<reason>because|(?:since|as|cos|given that)(?= (?:I|we|it|they|my|our|the) ))\s
         (?P<stop>{stop})  |  (?P<relative>,? which\s(?!(?:should|can|do|would) (?:I|we|you) ))
         (?:,? and |[,:] )(?=(?:also |now |then )?(?:{pronoun}|{standing}|{noun_and_verb}|been\s))
         (?P<verb>,? and |, (?!{adv}like |love |{doing}(?<=s)))\
@@ -43,17 +45,25 @@ _GRAMMAR = Grammar(
     """,
     without_i=r"""
         (?:just|recently|finally) (?:moved|started|got|bought|adopted|joined|finished|passed|paid)
+        (?:just |recently )?(?:up|down)graded (?:from|to)
         (?:just|finally) (?:submitted|shipped|completed|graduated|quit)
         went with|cannot stand|got promoted|started a new job|decided (?:to|on)|live in
         (?:just )?switched (?:from|to)|(?:love|hate) (?!to )\w+$
     """,
     without_i_am=r"""
-        (?:currently|still) (?!fail|crash|get|see)\w+ing|not a (?:\w+ )?fan|allergic to
+        (?:currently|still) (?!fail|crash|get|see|drop|cut|happen)\w+ing
+        not a (?:\w+ )?fan|allergic to
         (?:based|living) in|working on|debugging (?:an?|the)|trying to
     """,
     done=r"""
         moved|switched|migrated|joined|left|quit|stopped|started|decided|settled|finished|completed
         bought|adopted|replaced|dropped|paused|relocated|submitted|shipped|retired
+        upgraded|downgraded|changed|cancell?ed
+    """,
+    # What is asked of an assistant, and nobody says of themselves.
+    serving=r"""
+        (?:suggest|recommend|mention|answer|reply|respond|explain|assume|include|offer)\b
+        (?:give|tell|ask|show|send|call|phone|email|text|remind|warn) me\b
     """,
     full_name=r"{capital}\w++(?: {capital}\w++)?",
 )
@@ -114,6 +124,10 @@ _CONDITION = _pattern(
     r"{standing}|(?:when|whenever|if|every time|each time|before|after|in|for) [^,]+"
 )
 _COMMAND = _pattern(r"(?:please |you )?(?:always|never|do not|should|must|{imperative})\b")
+# After "we use pnpm,", "never use npm" is an order. After "I", it is more often one more habit.
+_OF_THE_TEAM = _pattern(r"(?:we|our|this|the) (?!{past})")
+_ORDER = _pattern(r"(?:always|never) {imperative}")
+_ORDER_TO_ASSISTANT = _pattern(r"(?:always|never|do not) {serving}")
 
 # Nothing after one of these is asserted.
 _SUPPOSING = _pattern(r"""
@@ -126,7 +140,8 @@ _SUPPOSING = _pattern(r"""
 _ATTRIBUTED = _pattern(r", (?:as )?(?:\w+ ){1,2}(?:said|says|used to say|would say)\W*$")
 # Nor is what "and" joins to one of these.
 _DOUBTING = _pattern(r"""
-    {asking}|.*\b(?:think|thought|guess|wish|hope|heard|wonder\w*|maybe|perhaps|might|if)\b
+    (?!please (?:do not|never|stop) ){asking}
+    .*\b(?:think|thought|guess|wish|hope|heard|wonder\w*|maybe|perhaps|might|if)\b
     .*\b(?:say|saying|tell \w+|assume|believe|pretend|true|means?|mention|reckon|bet)(?: that)?$
     (?!I |my |we ).* (?:like|such as|saying|say|that|where) (?:I|my|we)\b
 """)
@@ -174,7 +189,15 @@ def _pieces(sentence: str) -> list[tuple[str | None, str]]:
         if _divides(joint, before, sentence[joint.end() :]):
             pieces.append((kind, before))
             kind, start = joint.lastgroup, joint.end()
+            if kind == "verb" and _turns_to_order(joint[0], before, sentence[start:]):
+                kind = "stop"
     return [*pieces, (kind, sentence[start:])]
+
+
+def _turns_to_order(joint: str, before: str, after: str) -> bool:
+    if _ORDER_TO_ASSISTANT.match(after):
+        return "," in joint or " me" in after
+    return joint == ", " and bool(_OF_THE_TEAM.match(before) and _ORDER.match(after))
 
 
 def _divides(joint: re.Match[str], before: str, after: str) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import astuple, replace
 
 from cofio_daemon.learn.findings import Finding
 from cofio_daemon.learn.rules import (
+    accounts,
     advice,
     decisions,
     facts,
@@ -21,8 +22,9 @@ from cofio_daemon.learn.rules.sentences import bare, sentences
 
 # The first rule that learns from a clause is mostly the only one, so narrow tables come first.
 _STATED = (*decisions.RULES, *facts.RULES, *team.RULES)
-_OF_THE_OWNER = (*profile.RULES, *advice.RULES, *working.RULES, *goals.RULES, *_STATED)
-_OF_A_SPEAKER = (*profile.RULES, *_STATED)
+_ORDERS = (*accounts.CONTACT, *advice.RULES)
+_OF_A_SPEAKER = (*accounts.FACTS, *profile.RULES, *_STATED)
+_OF_THE_OWNER = (*accounts.FACTS, *profile.RULES, *_ORDERS, *working.RULES, *goals.RULES, *_STATED)
 _HOLES = ("[redacted", GAP)
 
 

@@ -31,7 +31,7 @@ _STATES = r"""
 _POSSESSIONS = r"""
     (?:no |an? |any |{number} )?(?:{modifier} ){0,3}{possession}(?:,? (?:{sequel}|{when}).*|, .+)?
     (?:an?|{number}) (?!{technical})(?:{modifier} ){1,3}(?:named|called) {capital}\w+
-    an? (?!{technical})(?:(?:19|20)\d\d )?(?:{name}|{belonging}(?= \d))(?: \S*\d\S*)?
+    an? (?!{technical}|plan )(?:(?:19|20)\d\d )?(?:{name}|{belonging}(?= \d))(?: \S*\d\S*)?
     (?:been having )?(?:trouble|difficulty) (?:sleeping|hearing|walking|reading)
     (?:lived|worked) (?:in|at|as) .+ (?:for|since) .+  |  been using {capital}.+
     been (?:an? )?(?:{trait}|member\b).*  |  been {pursuing}

@@ -36,6 +36,14 @@ _JOKE = pattern(r"\b(?:jk|j/k|kidding|joking|yeah right|sarcasm|as if I)\b|(?<!\
 _INTRODUCTION = pattern(
     r"^((?:hi|hello|hey)\W++I am )([a-z]+)(?=, an? | and I (?:live|work|am an?) | from )"
 )
+_ON_THE_LINE = pattern(
+    r"^(?:hi|hello|hey|good (?:morning|afternoon|evening))(?: there)?[ ,!]++"
+    r"(?:(?:this is|its|it is) (?={proper}(?: here| again)?(?:[.,!]|$| from | and ))"
+    r"|(?={proper} here\b))(?!{job}|{technology}|{famous}|\S*(?-i:[A-Z]{2}))({proper})"
+    r"(?: here| again)?(?: from {proper})?,?"
+)
+_SHOUTED_WORD = re.compile(r"(?<![\w`\"/.-])[A-Z][A-Z']*+(?![\w`\"/-]|\.\w)")
+_ACRONYM = pattern(r"(?=.{2,3}$)(?:{technology}|{famous}|{place})|(?:[^aeiouy']+|json|api|url)$")
 _GRAMMAR = Grammar(
     aside=r"""
         btw|by the way|fyi|tbh|lol|haha|though|actually|thanks|thank you|ok|okay|unfortunately
@@ -53,7 +61,7 @@ _GRAMMAR = Grammar(
 )
 _OPENING = _GRAMMAR.pattern(r"(?:{opener}\b(?!-\w)[\s,:!.-]*+|[\s,(-])*+")
 _CLOSING = _GRAMMAR.pattern(
-    r"(?:[ ,]{1,3}+(?:{aside}|too|anyway|as well|please|thx|you know)){1,4}$"
+    r"(?:[ ,]{1,3}+(?:{aside}|too|anyway|as well|please|thx|cheers|you know)){1,4}$"
 )
 _LONGEST_SENTENCE = 800
 
@@ -65,7 +73,8 @@ def sentences(text: str) -> list[str]:
         if len(sentence) > _LONGEST_SENTENCE:
             sentence = sentence[:_LONGEST_SENTENCE] + GAP
         if not _JOKE.search(sentence):
-            plain = " ".join(_TOKEN.sub(_respelled, _EMOJI.sub("", sentence)).split())
+            plain = " ".join(_TOKEN.sub(_respelled, _EMOJI.sub("", _lowered(sentence))).split())
+            plain = _ON_THE_LINE.sub(lambda said: f"my name is {said[1].rstrip('.')};", plain)
             kept.append(_INTRODUCTION.sub(lambda said: said[1] + said[2].title(), plain))
         elif sentence.count(" ") < 3:
             del kept[-1:]
@@ -74,7 +83,14 @@ def sentences(text: str) -> list[str]:
 
 def bare(text: str) -> str:
     """Without "by the way" and the like at either end."""
-    return _CLOSING.sub("", _OPENING.sub("", text, count=1).rstrip(".!?,:…- "))
+    return _CLOSING.sub("", _OPENING.sub("", text, count=1).rstrip(".!?,:;…- "))
+
+
+def _lowered(sentence: str) -> str:
+    """A sentence that is all in capitals is shouted, and its capitals mark no names."""
+    if not sentence.isupper() or sentence.count(" ") < 2:
+        return sentence
+    return _SHOUTED_WORD.sub(lambda w: w[0] if _ACRONYM.match(w[0]) else w[0].lower(), sentence)
 
 
 def _respelled(token: re.Match[str]) -> str:

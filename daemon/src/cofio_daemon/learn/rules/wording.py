@@ -57,7 +57,7 @@ _NOT_NAMES = STOP_WORDS | word_set("""
     angry awesome amazing nice terrible annoying away off unknown hard long spelled misspelled
     food tips love water success code data config step things thing stuff life time kids men women
     user users assistant lots peanuts small big rural downtown student shared production staging
-    main master lunch dinner
+    main master lunch dinner urgent important unacceptable
 """)
 _PARTICLES = word_set("of de da del van von der den upon la and")
 _MOST_WORDS = 26

@@ -73,6 +73,7 @@ _GRAMMAR = Grammar(
     """,
     it=r"that|this|it|(?:the|your|that) (?:\w+ )?(?:fix|change|command|patch|solution|script)",
     checks=r"(?:all )?(?:the )?(?:tests?|build|ci|pipeline|deploy|everything)",
+    service=r"(?:the |my )?(?:internet|wi-?fi|connection|site|app)",
     rest=r"""
         (?: (?:now|again|perfectly|great|fine|like a charm|for me|this time|either|at all)){0,3}\
         (?:, .*)?
@@ -83,12 +84,16 @@ _GRAMMAR = Grammar(
         (?:{it} |everything )?(?:works|(?:is )?(?:working|fixed))(?= now| perfectly| like)
         it (?:compiles|builds|runs|passes|loads|starts)(?= now| fine)
         (?:now )?it works|worked|fixed$|problem solved|the (?:error|bug) is gone
+        (?:(?:it is|its|that is) )?(?:all (?:sorted|fixed|working)|(?:sorted|resolved)(?= now))
+        (?:it is|its|we are|I am|{service} is) back (?:up|online)
         {checks} (?:are |is )?{adv}(?:pass(?:es|ed|ing)?|green|succeeded)
     """,
     failed=r"""
         (?:{it} |{checks} )?(?:is |are )?still (?:fail|broken|crash|not working|red\b|no luck).*
         (?:{it} |{checks} )?(?:still )?(?:did|does) not (?:work|help|fix (?:it|the \w+))
         {it} (?:failed|made it worse|broke (?:it|the \w+)|is not working)|no (?:luck|dice)
+        (?:{it} |its |{service} )?(?:is )?still (?:down|offline|dropping|cutting out|happening)
+        still no (?:internet|wi-?fi|signal|connection|sound|picture|power)
         (?:{getting} |still )?(?:the )?same (?:error|failure|crash)\b.*
         (?=.{0,5}still){getting} .*(?:error|exception|\b[45]\d\d\b).*
     """,
