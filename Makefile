@@ -77,6 +77,7 @@ lint: install check-proto check-breaking check-docs sdk-ts $(EXTENSION)/node_mod
 	$(BUF) lint
 	$(BUF) format --diff --exit-code
 	$(NODE_BIN)/tsc --project scripts
+	$(NODE_BIN)/tsc --project examples --noEmit
 	$(NODE_BIN)/eslint --max-warnings 0
 	$(NODE_BIN)/prettier --check --log-level warn $(SCRIPTS) '!$(TS_STUBS)'
 	cd $(EXTENSION) && npm run --silent check
