@@ -77,3 +77,18 @@ def test_an_answer_that_shares_nothing_with_the_query_passes_the_floor(memory):
         [cofio.Message("user", "my docker is slow, any ideas?"), cofio.Message("assistant", answer)]
     )
     assert answer in memory.recall("What did you tell me about docker?").text
+
+
+def test_the_block_keeps_a_conversations_order_and_leaves_its_courtesies(memory):
+    said = [
+        ("user", "Which store should hold the discount codes?"),
+        ("assistant", "Postgres, since the discount codes must outlive a restart."),
+        ("user", "Add stackable discount codes to the checkout"),
+        ("assistant", "Discount codes are half done: stacking them still needs a rule."),
+        ("user", "thanks, bye"),
+    ]
+    memory.conversation("s").add_messages(cofio.Message(*turn) for turn in said)
+    task = "finish stackable discount codes"
+    found = [hit.memory.text for hit in memory.search(task)]
+    assert (found[0], found[-1]) == (said[2][1], "thanks, bye")
+    assert [shown.text for shown in memory.recall(task).memories] == [text for _, text in said[:4]]

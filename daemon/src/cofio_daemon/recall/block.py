@@ -23,6 +23,8 @@ _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _OUR_TAG = re.compile(r"<(?=\W{0,8}cofio)", re.IGNORECASE)
 _HEADING_MARK = re.compile(r"(?<![^\s>*+-])#+(?=\s)")
 
+_Line = tuple[Memory | None, str]
+
 
 class Omitted(NamedTuple):
     memory_id: str
@@ -58,9 +60,7 @@ class Packer:
         self._model = model
         #: What was left out because the model knows it.
         self._known: dict[str, Memory] = {}
-        self._lines: dict[Section, list[tuple[Memory | None, str]]] = {
-            section: [] for section in Section
-        }
+        self._lines: dict[Section, list[_Line]] = {section: [] for section in Section}
         self._shown: set[tuple[str, int]] = set()
         self._omitted: dict[tuple[str, int], Omitted] = {}
 
@@ -134,10 +134,7 @@ class Packer:
         return [*self.memories, *self._known.values()]
 
     def block(self, *, degraded: bool) -> Block:
-        filled = {section: lines for section, lines in self._lines.items() if lines}
-        if Section.TURNS in filled:
-            # The newest turn was given room first, and is read last.
-            filled[Section.TURNS] = filled[Section.TURNS][::-1]
+        filled = {section: _as_said(lines) for section, lines in self._lines.items() if lines}
         parts = {s: _heading(s) + "".join(line for _, line in lines) for s, lines in filled.items()}
         body, stable = "".join(parts.values()), sum(len(parts.get(s, "")) for s in PREFIX_SECTIONS)
         shown = (Shown(title, [m for m, _ in lines if m]) for title, lines in filled.items())
@@ -156,6 +153,19 @@ class Packer:
         noted = ", ".join(map(_as_name, notes_on(memory, self._zone)))
         label = memory.speaker or memory.role or memory.slot
         return "- " + (f"[{noted}] " if noted else "") + (f"{_as_name(label)}: " if label else "")
+
+
+def _as_said(lines: list[_Line]) -> list[_Line]:
+    """A conversation's messages stand together in order, or an answer loses its question."""
+    runs: dict[str | int, list[_Line]] = {}
+    for place, (memory, line) in enumerate(lines):
+        session = memory.session_id if memory and memory.kind == "message" else None
+        runs.setdefault(session or place, []).append((memory, line))
+    return [each for run in runs.values() for each in sorted(run, key=_sequence)]
+
+
+def _sequence(line: _Line) -> int:
+    return line[0].sequence if line[0] else 0
 
 
 def _heading(section: Section) -> str:

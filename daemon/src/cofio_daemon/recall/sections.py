@@ -7,6 +7,7 @@ import numpy as np
 
 from cofio_daemon.domain.kinds import KINDS, Section
 from cofio_daemon.domain.merit import merit, record_of
+from cofio_daemon.recall import weights
 from cofio_daemon.recall.novelty import is_chatter
 from cofio_daemon.recall.plan import Intent
 from cofio_daemon.recall.ranking import Match
@@ -54,7 +55,11 @@ def choose(search: Search, budget: int, *, apart_from: str | None = None) -> lis
     What was said in the session `apart_from` takes none, and nor does the chatter of others.
     """
     count = min(max(budget // _TOKENS_PER_HIT, _FEWEST_HITS), _MOST_HITS)
-    ranked = search.ranked(count, group_of)
+    ranked = [
+        match
+        for match in search.ranked(count, group_of)
+        if match.relevance >= weights.CHATTER_RELEVANCE or not is_chatter(match.memory)
+    ]
     if apart_from is not None:
         ranked = [match for match in ranked if not is_talk_of(apart_from, match.memory)]
         ranked = [match for match in ranked if not is_chatter(match.memory)]

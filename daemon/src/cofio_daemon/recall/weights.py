@@ -73,6 +73,8 @@ LEAST_SHARE_OF_BEST = 0.4
 TOKENS_BY_CHANCE = 0.04
 #: A hit with none of the query's words must be this close.
 LEAST_CLOSENESS = 0.10
+#: A message of a few words ranks by its conversation. In a block it needs this much of its own.
+CHATTER_RELEVANCE = 0.2
 STRONG_MATCH = 0.45
 #: Having all of the query's words is as relevant as this cosine.
 FULL_COVER_RELEVANCE = 0.5
