@@ -14,7 +14,7 @@ def test_a_note_is_found_by_meaning_and_cited(notes, memory):
     notes.watch({"home/a.md": f"# House\n\n{KEY}\n", "b.md": BOILER}, scopes=["home"])
     hits = memory.search("how do I get in when I am locked out of the house?", scope="home")
     assert (str(hits[0].memory.source), hits.degraded) == (f"{notes / 'home/a.md'}:1-3", False)
-    assert f"notes/home/a.md:1-3] House {KEY}" in memory.recall("spare key").text
+    assert f"notes/home/a.md:1-3] House — {KEY}" in memory.recall("spare key").text
     assert memory.search("spare key", path=notes / "b.md") == list(memory.list()) == []
     (folder,) = memory.sources.list()
     assert (folder.path, folder.state, folder.scopes) == (str(notes.path), "watching", ["home"])

@@ -53,10 +53,13 @@ def row(memory: Memory, text: str | None = None, lead: str | None = None) -> str
     details, slot = memory.details, memory.key if memory.kind in ("profile", "working") else None
     said_by = isinstance(details, MessageDetails) and (details.speaker or details.role)
     voice = said_by or (slot and slot.removeprefix("profile.")) or _cited(memory.source)
+    text = text or memory.text
+    if memory.source and (heading := memory.source.heading):
+        text = text.replace(f"{heading}\n", f"{heading} — ", 1)
     line = (
         f"{lead or memory.id[:SHORT_ID]}  {memory.occurred_at.astimezone():%Y-%m-%d}  "
         f"{memory.kind:<10}  {''.join(f'[{flag}] ' for flag in flags)}"
-        + " ".join(f"{f'{voice}: ' if voice else ''}{text or memory.text}".split())
+        + " ".join(f"{f'{voice}: ' if voice else ''}{text}".split())
     )
     return _cut(line, shutil.get_terminal_size().columns) if sys.stdout.isatty() else line
 

@@ -94,6 +94,9 @@ class Packer:
         heading = 0 if self._lines[section] else estimate_tokens(_heading(section))
         room = (self.left if room is None else min(room, self.left)) - heading
         text = memory.text if text is None else text
+        if memory.source and (title := memory.source.heading):
+            # On one line it would run into its text.
+            text = text.replace(f"{title}\n", f"{title} — ", 1)
         # A message may have a megabyte, of which no more than this could ever be shown.
         most = max(_MOST_CHARS_PER_TOKEN * room, TEXT_BYTES)
         lead, body = self._lead(memory), _as_text(text[:most]) + ELLIPSIS * (len(text) > most)
