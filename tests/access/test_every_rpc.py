@@ -98,7 +98,8 @@ def test_another_users_token_cannot_act_as_the_owner(team, owner, bo):
 
 def test_another_owners_id_is_like_one_that_never_was(team, owner, bo):
     walker = Walker(team, team.token("write", user_ids=[bo]))
-    by_id = taking(*owner.ids)
+    # That id is a watch's, and only an admin may end one.
+    by_id = taking(*owner.ids) - {"UnwatchFolder"}
     never = walker.walk({name: uuid4().hex[: len(of)] for name, of in owner.ids.items()}, by_id)
     replies = walker.walk(owner.ids, see_all=True, agent="vault")
     for name in by_id:
