@@ -1,4 +1,4 @@
-"""Replaces keys, tokens, private keys and passwords before anything is stored.
+"""Replaces keys, tokens, private keys, passwords and card numbers before anything is stored.
 
 Redaction cannot be undone, so a value goes only when its own shape gives it away, or when a
 name such as "password" introduces it and it does not read as talk, code or a placeholder.
@@ -12,6 +12,7 @@ from itertools import chain
 from typing import Any
 
 from cofio_daemon.text import secret_patterns as patterns
+from cofio_daemon.text.secret_cards import find_cards, is_card
 
 REDACTED = "[redacted]"
 
@@ -67,17 +68,22 @@ def redact_json(value: Any) -> tuple[Any, tuple[str, ...]]:
         sorts.update(dict.fromkeys(found))
         return text
 
-    def walk(node: Any, name: str, sort: str | None) -> Any:
+    def walk(node: Any, name: str, sort: str | None, parent: str = "") -> Any:
         if isinstance(node, dict):
             keys = _distinct({key: clean(key) for key in node})
             # The parent's name counts too, as in {"api": {"key": ...}}.
             return {
-                key: walk(child, key, _sort_of(key) or _sort_of(f"{name[-_WINDOW:]}.{key}"))
+                key: walk(child, key, _sort_of(key) or _sort_of(f"{name[-_WINDOW:]}.{key}"), name)
                 for key, child in zip(keys, node.values(), strict=True)
             }
         if isinstance(node, list | tuple):
-            return [walk(child, name, sort) for child in node]
+            return [walk(child, name, sort, parent) for child in node]
         if node is None or isinstance(node, bool):
+            return node
+        # The name is a card number's label, or else shows that it is an order's.
+        if not sort and is_card(str(node), f"{parent[-_WINDOW:]} {name[-_WINDOW:]} "):
+            sort = "card_number"
+        elif not sort and is_card(str(node), ""):
             return node
         if sort and not _is_placeholder(str(node)):
             sorts[sort] = None
@@ -125,6 +131,7 @@ def _find(text: str) -> Iterator[_Span]:
             if not _is_placeholder(match["value"]):
                 yield *match.span("value"), sort
     yield from _find_named(text, lower)
+    yield from ((start, end, "card_number") for start, end in find_cards(text))
 
 
 def _find_named(text: str, lower: str) -> Iterator[_Span]:
