@@ -114,6 +114,24 @@ def test_switches_extend_a_decisions_chain(memory):
     assert len(texts(memory, "decision")) == 1
 
 
+@pytest.mark.parametrize(
+    ("said", "chosen"),
+    [
+        ("Actually, drop Redis. We decided to store the discount codes in Postgres instead, "
+         "one less service to run.", ["Postgres"]),
+        ("Let's keep discount codes in Postgres.", ["Postgres"]),
+        ("Forget Redis, let's use Postgres.", ["Postgres"]),
+        ("Let's store the discount codes in Postgres too.", ["Redis"]),
+        ("Don't drop Redis. Use Postgres instead.", ["Redis"]),
+        ("We decided to store the error codes in Postgres.", ["Postgres", "Redis"]),
+    ],
+)  # fmt: skip
+def test_a_change_of_mind_replaces_only_its_own_decision(memory, said, chosen):
+    memory.learn("Let's use Redis for storing the discount codes, since they expire.")
+    memory.learn(said)
+    assert sorted(each.details.chosen for each in memory.list(kinds=["decision"])) == chosen
+
+
 def test_a_switch_replaces_a_decision_that_had_no_title(memory):
     memory.learn("We decided to use Redis.")
     memory.learn("We switched from Redis to Kafka.")

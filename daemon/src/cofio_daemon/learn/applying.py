@@ -230,7 +230,8 @@ class Lesson:
     def _choice(self, choice: findings.Choice) -> list[Saved]:
         """A switch extends the chain of the decision that chose what is being given up."""
         title, fields = choice.title, self._fields
-        for old, known in self._decisions():
+        # One thing may have been chosen for several matters, so the matter that is named is first.
+        for old, known in sorted(self._decisions(), key=lambda each: each[1].title != choice.title):
             chosen = name_key(known.chosen or "")
             untitled = known.title == known.chosen
             same_matter = title is None or untitled or name_key(title) == name_key(known.title)

@@ -29,6 +29,12 @@ _GRAMMAR = Grammar(
         (?:(?:always|never|only|do not(?: ever)?) {verb}|{imperative}) .+
         no (?:more )?\w+(?: \w+)?
     """,
+    # What a program does by itself, with no object. People who complain often drop its -s.
+    behaves=r"""
+        (?:(?:re)?(?:start|boot|load|open|connect)|launch|run|work|close|stop|finish|end|respond\
+        |return|recover|sync|update|build|print|fail|crash|freeze|hang|show|come|turn|wake|shut)\
+        (?: (?:up|on|off|back|down))?
+    """,
     condition=r"(?:when|whenever|if|before|after|in|for(?! example| instance)) [^,]+?",
     occasion=r"\w+ (?:time )?(?:you|I (?:ask|say|send|paste|give|share)) [^,]+?",
     learned=r"(?:(?:I|we) (?:have )?{adv})?learn(?:ed|t)",
@@ -51,7 +57,16 @@ _NO_ORDER = _GRAMMAR.pattern(r"""
     \b(?:say never|give up|let me down|bright side|be (?:yourself|the same)|look back)\b
     \b(?:stop (?:learning|dreaming|believing|trying)|do)$
     \b(?:be|keep|start|end|make) (?:up|me|getting|forgetting)\b
+    ^(?:always|never) {behaves}(?: (?:again|any ?more|properly|at all|since|now))*$
 """)
+# After a report of a fault, "never start after the update" goes on with the report.
+_FAULT = _GRAMMAR.pattern(r"""
+    \b(?:crash(?:e[ds]|ing)|fr(?:oze|eezes)|h(?:ung|angs)|died|stopped working)\b
+    \b(?:is|was) (?:broken|stuck|buggy|useless|dead)\b
+""")
+_MISBEHAVES = _GRAMMAR.pattern(
+    r"(?:always|never) {behaves} (?:again|after|since|when|on|at|for me|in the middle)\b"
+)
 # In "tell me how to avoid blisters in the future", the future is not that of the order.
 _QUERY = _GRAMMAR.pattern(r"\b(?:how|what|tips|advice|ways|ideas|about)\b.* (?:forward|future)$")
 
@@ -61,6 +76,8 @@ def _rule(match: re.Match[str], context: Context) -> list[Finding]:
     order = re.sub(r"(?i)^(?:do not|never,?) ever\b", "never", said["order"])
     text = f"{said['when']}, {order}" if said.get("when") else order
     if not advises_alone(text) or _NO_ORDER.search(order) or _QUERY.search(match[0]):
+        return []
+    if _MISBEHAVES.match(match[0]) and any(map(_FAULT.search, context.nearby)):
         return []
     return [Statement("rule", capitalised(third_person(text, "the user")))]
 

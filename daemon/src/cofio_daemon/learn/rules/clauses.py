@@ -86,7 +86,8 @@ _RESHAPED = {
     _pattern(r"({proper}), (my (?:\w+ )?{kin}),? "): r"\2 \1 ",
     _pattern(r"({proper}) is ({full_name})'s (?:manager|boss)$"): r"\2 reports to \1",
     _pattern(r"({full_name})'s (?:manager|boss) is "): r"\1 reports to ",
-    _pattern(r"(we .+) here$"): r"\1",
+    _pattern(r"(?:around )?here,? (?=we )"): "",
+    _pattern(r"(we .+?)(?: around)? here(?=$|,? (?:and )?(?:not|instead of|rather than) )"): r"\1",
     _pattern(r"I am more of (?=an? )"): "I am ",
     _pattern(
         r"(I (?:do not )?(?:like|love|hate|prefer))(?: it)? when you "

@@ -37,8 +37,10 @@ def extract(
     rules = _OF_A_SPEAKER if speaker else _OF_THE_OWNER
     if not relations.about_strangers(said):
         rules += relations.RULES
-    context = Context(speaker, concepts)
-    found = [finding for sentence in said for finding in _taught(sentence, rules, context)]
+    found: list[Finding] = []
+    for at, sentence in enumerate(said):
+        context = Context(speaker, concepts, nearby=said[max(0, at - 1) : at + 1])
+        found += _taught(sentence, rules, context)
     if not speaker:
         found += working.mentions(own)
     return [finding for finding in dict.fromkeys(found) if _is_whole(finding)]

@@ -22,6 +22,8 @@ class Context:
     concepts: Mapping[str, str]
     #: What follows the clause after "because".
     reason: str | None = None
+    #: The sentence before the clause's own, if there is one, and then its own.
+    nearby: Sequence[str] = ()
 
 
 Reader = Callable[[re.Match[str], Context], Sequence[Finding]]
