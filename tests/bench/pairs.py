@@ -10,7 +10,8 @@ from tests.bench import report
 
 _LABELS = {"dup": "Says the same", "con": "Contradicts", "dis": "Both hold"}
 _FATES = ("Merged", "Superseded", "Flagged", "Both kept")
-_OURS = sorted(Path(__file__).parent.parent.glob("claims/*.tsv"))
+# Not paraphrases.tsv: its `dis` means "differs", which need not be "both hold".
+_OURS = sorted(Path(__file__).parent.parent.glob("claims/pairs*.tsv"))
 
 
 def fate(memory, stored, new):

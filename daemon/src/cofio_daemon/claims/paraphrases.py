@@ -164,6 +164,7 @@ def says_the_same(one: str, other: str) -> bool:
 def _plain(text: str) -> tuple[str, ...]:
     line = " ".join(map(_spelled, tokenize(text))).removesuffix(" .")
     line = _SYNONYM.sub(lambda found: _PLAIN[found[0]], line.replace("the user", "user"))
+    line = wordings.in_plain_words(line)
     for pattern, replacement in _RULES:
         line = pattern.sub(replacement, line).strip()
         line = re.sub(r"\*(\S+)", lambda found: _without_s(found[1]), line)

@@ -56,11 +56,13 @@ def _unsaid_terms(clause: Clause) -> Iterator[str]:
 
 
 def _wording(tokens: list[Token]) -> tuple[str, ...]:
-    words: list[str] = []
+    said: list[str] = []
     for token in tokens:
-        word = token.word
-        if token.kind is Kind.WORD and (word in _ADDS_NOTHING or (word, *words[-1:]) in _STILL):
-            continue
+        idle = token.word in _ADDS_NOTHING or (token.word, *said[-1:]) in _STILL
+        if not (idle and token.kind is Kind.WORD):
+            said.append(token.word.replace(" ", "_"))
+    words: list[str] = []
+    for word in wordings.in_plain_words(" ".join(said)).split():
         # "I live" is "the user lives".
         if "user" in words[-2:] and words[-1] in ("user", "never", "always", "also"):
             word = "have" if word == "has" else word if is_past(word) else word.removesuffix("s")

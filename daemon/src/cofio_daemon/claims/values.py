@@ -105,7 +105,9 @@ def _times(difference: Difference, old: list[Token], new: list[Token]) -> Verdic
     is_adjective = state.key in relations.OPPOSITES or not is_past(state.word)
     is_state = difference.verb == "is" and is_adjective
     qualifies = is_state or (personal and "clock" not in parts) or "year" in parts
-    return flagged_if(not qualifies and difference.was.link in ("", "on", "at", "every", "by"))
+    link = difference.was.link
+    names_when = link in ("", "on", "at", "every", "by") or (link == "in" and "month" in parts)
+    return flagged_if(names_when and not qualifies)
 
 
 def _numbers(difference: Difference, old: Token, new: Token) -> Verdict:

@@ -3,6 +3,8 @@
 A table's entry is `plain: wording, wording`. A trailing `+` marks a verb, which may take an -s.
 """
 
+import re
+
 from cofio_daemon.text.english import word_set
 
 
@@ -30,6 +32,39 @@ EQUIVALENTS = table("""
     7th: seventh | 8th: eighth | 9th: ninth | 10th: tenth | 11th: eleventh | 12th: twelfth
     new york: nyc, new york city | uk: united kingdom | usa: united states, america
 """)
+
+_SUBJECT = r"^(?!(?:not|never|only|nobody|few) )((?:the |user 's |we 's )?\S+)"
+# After these, "to" may say where: "prefers flights to Rome".
+_TAKES_TO = """
+    flight trip train bus ferry route road drive ride walk commute visit travel access call email
+    message letter reply replie answer response change update link approach solution payment
+    donation commit pushe write close next
+"""
+# These lose nothing either, but only in their place. They rewrite a line of words.
+_EQUIVALENTS_IN_PLACE = [
+    # "Not really" is weaker than "not", so stress is dropped only straight after the subject.
+    (
+        rf"{_SUBJECT} (?:really|truly|definitely|absolutely|genuinely|honestly)"
+        r"(?= (?:not )?(?:like|love|hate|prefer|want|require)s? )",
+        r"\1",
+    ),
+    (rf"{_SUBJECT}(?: is( not)? using|( not)? uses?) ", r"\1\2\3 use "),
+    (rf"{_SUBJECT}(?: is living| lives?) in ", r"\1 live in "),
+    (rf"{_SUBJECT}(?: is working| works?) (at|for) ", r"\1 work \2 "),
+    (
+        rf"{_SUBJECT} (prefers? (?:(?!to |over )\S+ ){{0,2}}"
+        rf"(?!(?:{'|'.join(_TAKES_TO.split())})s? |to |\w+ing to (?!\w+ing\b))\S+) "
+        r"(?:to|rather than|instead of) (?!.*\b(?:to|over|be)\b)",
+        r"\1 \2 over ",
+    ),
+]
+
+
+def in_plain_words(line: str) -> str:
+    for pattern, plain in _EQUIVALENTS_IN_PLACE:
+        line = re.sub(pattern, plain, line)
+    return line
+
 
 # These keep enough to tell a disagreement, but not enough to merge.
 READINGS = table("""
