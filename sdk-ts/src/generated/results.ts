@@ -512,7 +512,8 @@ export interface Saved {
   readonly outcome: e.Outcome;
   /** The version that holds what was saved. */
   readonly memory: Memory;
-  /** The sorts of secret that were redacted: "api_key", "token", "private_key", "password". */
+  /** The sorts of secret that were redacted: "api_key", "token", "private_key", "password",
+   * "card_number". More may be added. */
   readonly redactions: string[];
   /** The memories that it superseded. */
   readonly replaced: Memory[];

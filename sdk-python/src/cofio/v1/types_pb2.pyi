@@ -906,7 +906,9 @@ class Saved(google.protobuf.message.Message):
 
     @property
     def redactions(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
-        """The sorts of secret that were redacted: "api_key", "token", "private_key", "password"."""
+        """The sorts of secret that were redacted: "api_key", "token", "private_key", "password",
+        "card_number". More may be added.
+        """
 
     @property
     def replaced(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Memory]:

@@ -840,7 +840,8 @@ export type Saved = Message<"cofio.v1.Saved"> & {
   memory?: Memory | undefined;
 
   /**
-   * The sorts of secret that were redacted: "api_key", "token", "private_key", "password".
+   * The sorts of secret that were redacted: "api_key", "token", "private_key", "password",
+   * "card_number". More may be added.
    *
    * @generated from field: repeated string redactions = 3;
    */
