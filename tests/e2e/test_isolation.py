@@ -88,6 +88,14 @@ def test_a_project_reads_its_own_and_what_has_none(connect):
     assert seen(connect()) == {"A2", "Everywhere", "Profile"}
 
 
+def test_forgetting_a_session_spares_another_projects_of_the_same_name(connect):
+    a, b = connect(project="a"), connect(project="b")
+    a.add("A", session_id="main")
+    b.add("B", session_id="main")
+    assert a.forget_session("main").memories == 1
+    assert seen(connect()) == {"B"}
+
+
 def test_a_namespace_is_read_by_those_who_name_it(connect):
     team = uuid4().hex
     ana, bo = connect(namespaces=[team]), connect(user_id=team, namespaces=[team])

@@ -17,7 +17,10 @@ from cofio_daemon.index.indexes import Indexes
 from cofio_daemon.index.presenter import Presenter
 from cofio_daemon.index.vectors import Vectors
 from cofio_daemon.settings import Settings
+from cofio_daemon.store import store as storing
+from cofio_daemon.store.change import Change
 from cofio_daemon.store.store import Store
+from cofio_daemon.store.tables import MEMORIES, VECTORS
 from cofio_daemon.write import saving
 from cofio_daemon.write.retries import Request
 from cofio_daemon.write.writer import Writer
@@ -92,3 +95,31 @@ def test_a_stored_row_leaves_its_groups_count_when_it_is_erased(parts):
         assert index.catalog.count(group) == 1
         index.apply([memory.id], (), ())
         assert index.catalog.count(group) == 0
+
+
+def test_a_load_shows_its_owners_changes_that_wait_for_a_flush(parts, monkeypatch):
+    monkeypatch.setattr(storing, "FLUSH_SECONDS", 3600)
+    monkeypatch.setattr(storing, "LAZY_FLUSH_SECONDS", 3600)
+    wait(parts.save("ana"))
+    parts.store.flush()
+    erased, edited, *others = parts.store.read(MEMORIES, owner="ana")
+    change = Change()
+    change.erase([erased.id])
+    change.put(MEMORIES, edited._replace(text="Edited"))
+    parts.store.commit(change, [], None)
+    wait(parts.save("bo"))
+    with Indexes(parts.store, parts.embedder, BUDGET).open(["ana"]) as (index,):
+        texts = [index.at(row).text for row in range(len(index.rows))]
+    assert sorted(texts) == sorted(["Edited", *(memory.text for memory in others)])
+
+
+def test_a_load_takes_no_vector_of_another_model(parts):
+    wait(parts.save("ana"))
+    passages = parts.store.read(VECTORS, owner="ana")
+    parts.store.note(VECTORS, [passage._replace(model="another") for passage in passages])
+    with Indexes(parts.store, parts.embedder, BUDGET).open(["ana"]) as (index,):
+        assert len(index.vectors) == EACH
+        # As when the index is in RAM before the encoder is.
+        index.forget_vectors()
+        parts.embedder.adopt(index)
+        assert len(index.vectors) == EACH

@@ -54,6 +54,7 @@ def test_hits_come_best_first_and_their_signals_add_up(memory):
     assert [hit.score for hit in hits] == sorted((hit.score for hit in hits), reverse=True)
     assert [sum(hit.signals.values()) for hit in hits] == pytest.approx([h.score for h in hits])
     assert hits[0].signals.keys() == {"tokens", "meaning", "context", "words", "all_words"}
+    assert all(part > 0 for part in hits[0].signals.values())
     assert hits[0].relevance > 0.5 > hits[1].relevance >= 0
     assert hits[0].excerpt == NOTES["database"]
 

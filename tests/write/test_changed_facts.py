@@ -58,6 +58,13 @@ def test_a_move_is_dated_whichever_is_saved_first(memory, order):
     assert memory.search("where do I live?", as_of="2026-02-01") == []
 
 
+def test_a_fact_that_arrives_late_ends_at_the_first_change_after_it(memory):
+    for town, month in [("Porto", 3), ("Oslo", 5), ("Ghent", 1)]:
+        memory.add(f"I live in {town}", occurred_at=f"2026-0{month}-01")
+    held = [texts(memory.list(as_of=f"2026-0{month}-01")) for month in (2, 4, 6)]
+    assert held == [["I live in Ghent"], ["I live in Porto"], ["I live in Oslo"]]
+
+
 @pytest.mark.parametrize("key", [None, "home"])
 def test_what_was_said_again_outlasts_an_older_change_that_arrives_late(memory, key):
     for town, month in [("Ghent", 1), ("Ghent", 5), ("Porto", 3)]:
