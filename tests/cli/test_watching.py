@@ -17,7 +17,7 @@ def test_a_folder_is_watched_searched_listed_and_unwatched(cli, notes):
     said = cli("watch", notes.path, "--wait").stdout.splitlines()
     assert said[0] == f"Watching {notes.path}: 1 indexed, 1 skipped, 1 failed"
     assert said[1].startswith("failed   broken.pdf: it is broken")
-    assert f"house.md:1-2: House {KEY}" in cli("search", "spare key", "--path", notes.path).stdout
+    assert f"house.md:1-2: House — {KEY}" in cli("search", "spare key", "--path", notes.path).stdout
     assert "indexed  house.md: 1 chunk\n" in cli("sources", notes.path).stdout
     (file,) = cli.json("sources", "--state", "skipped")["files"]
     assert file["path"] == str(notes / "photo.png")
