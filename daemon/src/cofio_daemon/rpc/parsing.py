@@ -1,4 +1,4 @@
-"""Parses a request. A large one's fields are counted first, since two bytes can become hundreds."""
+"""Parses a request. Its fields are looked over first, since two bytes can become hundreds."""
 
 from collections.abc import AsyncIterable
 from typing import Any, Self
@@ -12,22 +12,17 @@ _VARINT, _SIZED = 0, 2
 _FIXED_BYTES = {1: 8, 5: 4}
 # The longest list that any call may have, and room for the fields beside it.
 _FIELDS_OF_ONE_MESSAGE = limits.MARKS + 100
+_LONG_LIST = f"is over the limit of any list, {limits.MARKS:,} items; send fewer"
+_LARGE_CALL = f"takes the call over the limit of {limits.REQUEST_FIELDS:,} fields; send fewer"
 
 
 def parsed(proto: type[Message], data: bytes) -> Message:
     try:
-        if len(data) > 2 * limits.REQUEST_FIELDS:
-            _count_fields(proto.DESCRIPTOR, data)
-        request = proto.FromString(data)
+        _check_fields(proto.DESCRIPTOR, data)
+        return proto.FromString(data)
     except (DecodeError, IndexError):
         message = f"is no {proto.DESCRIPTOR.name}; check the stubs, and that texts are UTF-8"
         raise invalid("request", message) from None
-    # A field that was passed over may be a filter, without which the call would erase too much.
-    request.DiscardUnknownFields()
-    if (size := request.ByteSize()) != len(data) and size != proto.FromString(data).ByteSize():
-        message = "has a field that is newer than this daemon; upgrade it, and run `cofio restart`"
-        raise Refusal(Reason.UNKNOWN_FIELD, message, "request")
-    return request
 
 
 class Parsed:
@@ -44,7 +39,7 @@ class Parsed:
         return parsed(self._proto, await anext(self._requests))
 
 
-def _count_fields(message: Any, data: bytes) -> None:
+def _check_fields(message: Any, data: bytes) -> None:
     """Raises IndexError where the data is cut off."""
     left, parts = limits.REQUEST_FIELDS, [(message, 0, len(data))]
     while parts:
@@ -52,24 +47,27 @@ def _count_fields(message: Any, data: bytes) -> None:
         fields, least = message.fields_by_number, max(left - _FIELDS_OF_ONE_MESSAGE, 0)
         while at < end:
             tag, at = _varint(data, at)
+            if (field := fields.get(tag >> 3)) is None:
+                raise _unknown(message.name, tag >> 3)
             if tag & 7 == _SIZED:
                 size, at = _varint(data, at)
-                if size and (field := fields.get(tag >> 3)):
-                    if field.message_type:
-                        parts.append((field.message_type, at, min(at + size, end)))
-                    elif field.is_packed:
-                        left -= size
+                if size and field.message_type:
+                    parts.append((field.message_type, at, min(at + size, end)))
+                elif field.is_packed:
+                    left -= size
                 at += size
             elif tag & 7 == _VARINT:
                 _, at = _varint(data, at)
             else:
                 at += _FIXED_BYTES.get(tag & 7, 0)
             if (left := left - 1) < least:
-                name = fields[tag >> 3].name if tag >> 3 in fields else "request"
-                if least:
-                    raise too_large(name, f"is over the limit of any list, {limits.MARKS:,} items")
-                most = f"{limits.REQUEST_FIELDS:,} fields and items"
-                raise too_large(name, f"takes the call over the limit of {most}; send fewer")
+                raise too_large(field.name, _LONG_LIST if least else _LARGE_CALL)
+
+
+def _unknown(message: str, number: int) -> Refusal:
+    """It may be a filter, and a call that passed over it would erase too much."""
+    said = f"field {number} of {message} is newer than this daemon, or the stubs are wrong; "
+    return Refusal(Reason.UNKNOWN_FIELD, f"{said}upgrade it, and run `cofio restart`", "request")
 
 
 def _varint(data: bytes, at: int) -> tuple[int, int]:
