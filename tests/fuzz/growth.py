@@ -9,7 +9,8 @@ import re
 import sys
 from contextlib import suppress
 from random import Random
-from time import monotonic, process_time
+from resource import RUSAGE_SELF, getrusage
+from time import monotonic
 from typing import NamedTuple
 
 from cofio_daemon.domain.errors import Refusal
@@ -96,9 +97,6 @@ def is_steep(growth):
 def _follow(parser, growth):
     while growth.seconds < _LONG and growth.size < parser.limit:
         growth = _growth(parser, growth.shape, min(4 * growth.size, parser.limit))
-    # Outgrowing a cache or the allocator's pool is steep once. A quadratic stays steep.
-    if is_steep(growth) and growth.seconds < _ENDLESS and 4 * growth.size <= parser.limit:
-        growth = _growth(parser, growth.shape, 4 * growth.size)
     if is_steep(growth) and growth.seconds < _ENDLESS:
         return min(growth, *(_growth(parser, growth.shape, growth.size) for _ in range(2)))
     return growth
@@ -112,15 +110,20 @@ def _growth(parser, shape, size):
 def _seconds(parser, text):
     # A full collection costs what the whole process holds, whenever it happens to fall.
     gc.disable()
-    start = process_time()
+    start = _user_time()
     try:
         with patience(_ENDLESS), suppress(Refusal):
             parser.read(text)
-        return max(process_time() - start, 1e-6)
+        return max(_user_time() - start, 1e-6)
     except TooSlow:
         return _ENDLESS
     finally:
         gc.enable()
+
+
+def _user_time():
+    """Without the kernel's, since what a fresh page costs a virtual machine varies tenfold."""
+    return getrusage(RUSAGE_SELF).ru_utime
 
 
 def _shape(random, example, words):

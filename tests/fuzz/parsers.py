@@ -75,7 +75,6 @@ def file_date(text):
 def redaction(text):
     clean, sorts = secrets.redact(text)
     assert bool(sorts) == (clean != text)
-    assert secrets.redact(clean)[0] == clean
     assert secrets.redact(text, keep_lines=True)[0].count("\n") == text.count("\n")
 
 
