@@ -1,5 +1,7 @@
 """The signals that come from who said what, and in reply to what."""
 
+import pytest
+
 import cofio
 
 
@@ -92,3 +94,42 @@ def test_the_block_keeps_a_conversations_order_and_leaves_its_courtesies(memory)
     found = [hit.memory.text for hit in memory.search(task)]
     assert (found[0], found[-1]) == (said[2][1], "thanks, bye")
     assert [shown.text for shown in memory.recall(task).memories] == [text for _, text in said[:4]]
+
+
+def chat(memory, *said):
+    for number, text in enumerate(said):
+        memory.record_turn(text, "Noted.", session_id=f"s{number}")
+
+
+@pytest.mark.parametrize(
+    ("said", "query", "answer"),
+    [
+        (["I live in Ghent.", "I moved to Porto."], "where do I live?", "Porto"),
+        (
+            [f"Our staging database listens on port {port}." for port in (5433, 5434, 5435)],
+            "is the staging database on port 5433?",
+            "5435",
+        ),
+        (
+            [
+                "We decided to use MongoDB for the orders database because it is flexible.",
+                "We switched from MongoDB to Postgres for the orders database because of locks.",
+            ],
+            "which database do we use for orders?",
+            "Postgres",
+        ),
+    ],
+)
+def test_an_outdated_message_stands_behind_what_replaced_it(memory, said, query, answer):
+    chat(memory, *said)
+    assert answer in memory.search(query, k=1)[0].memory.text
+    old = next(hit for hit in memory.search(query, k=10) if hit.memory.text == said[0])
+    assert old.signals["outdated"] < 0
+    assert old.score == pytest.approx(sum(old.signals.values()))
+
+
+@pytest.mark.parametrize("query", ["where did I live before?", "what is wrong with my kayak?"])
+def test_it_keeps_its_place_for_a_question_about_the_past_or_the_rest_of_it(memory, query):
+    chat(memory, old := "I live in Ghent. The rudder of the kayak is cracked.", "I moved to Porto.")
+    best = memory.search(query)[0]
+    assert (best.memory.text, best.signals.get("outdated")) == (old, None)

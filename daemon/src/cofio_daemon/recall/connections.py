@@ -6,18 +6,17 @@ from itertools import islice
 from cofio_daemon.domain.filters import Filter
 from cofio_daemon.domain.kinds import Section
 from cofio_daemon.domain.links import Link, LinkType
-from cofio_daemon.domain.memory import CURRENT, Memory, Status
+from cofio_daemon.domain.memory import CURRENT, Memory
 from cofio_daemon.graph.nodes import Graph, ends_of, has_name, nearest_to
-from cofio_daemon.graph.walking import links_of
 from cofio_daemon.index.reader import View
 from cofio_daemon.recall.block import Packer
+from cofio_daemon.recall.outdated import as_taught, is_replaced, taught_by
 from cofio_daemon.recall.ranking import Match
 from cofio_daemon.recall.searching import Search
 from cofio_daemon.recall.sections import relationships_shown
 from cofio_daemon.recall.session import is_withheld
 from cofio_daemon.recall.tokens import shorten_to_name
 from cofio_daemon.text.words import terms
-from cofio_daemon.write.sources import still_says
 
 _MOST_CONNECTIONS = 5
 _WORDING = {
@@ -38,22 +37,15 @@ def without_told(
     shown = {(m.id, m.occurred_at) for m in (*in_block, *(match.memory for match in chosen))}
 
     def tells(message: Memory, link: Link, learned: Memory) -> bool:
-        if link.learned_version is None or learned.kind == "working":
-            return False
-        if not still_says(message, view.index_of(message).catalog.history(message.id), link):
-            return False
         if link.source_id == message.id:
             # It changed the memory. If it ended it, only the message says so.
             return link.type is LinkType.ADVANCES and (learned.id, learned.occurred_at) in shown
-        value = view.index_of(learned).catalog.version(learned.id, link.learned_version) or learned
-        if (value.id, value.occurred_at) in shown:
-            return True
-        replaced = Status.SUPERSEDED in (learned.status, value.status)
-        return (replaced or value.occurred_at != learned.occurred_at) and where.as_of is None
+        taught = as_taught(view, link, learned)
+        outdated = where.as_of is None and is_replaced(taught, learned)
+        return outdated or (taught.id, taught.occurred_at) in shown
 
     def is_told(message: Memory) -> bool:
-        linked = links_of(view, message.id)
-        return is_withheld(message) or any(tells(message, *pair) for pair in linked)
+        return is_withheld(message) or any(tells(message, *t) for t in taught_by(view, message))
 
     return [
         match for match in chosen if match.memory.kind != "message" or not is_told(match.memory)

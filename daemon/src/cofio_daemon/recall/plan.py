@@ -47,6 +47,8 @@ _WHAT_YOU_SAID = _phrases(r"""did\ you | your\ (?:answer|reply|advice|suggestion
     | our\ (?:last|previous|earlier)\ (?:chat|conversation|discussion)""")
 _LATEST_WORDS = _phrases(r"""latest | newest | recent(?:ly)? | current(?:ly)? | lately
     | now(?:adays)? | these\ days | last\ time | at\ the\ moment""")
+_PAST_WORDS = _phrases(r"""before | previous(?:ly)? | former(?:ly)? | earlier | old
+    | original(?:ly)? | initial(?:ly)? | at\ first | used\ to""")
 # With a date, these ask for whatever there is from that time.
 _ANYTHING = frozenset(
     terms("happen occur go work talk discuss say tell save note remember anything everything")
@@ -70,6 +72,8 @@ class Plan:
     #: Whose side of a chat it asks about, if it says.
     side: Role | None
     wants_latest: bool
+    #: Whether it may ask for what no longer holds.
+    looks_back: bool
 
     @property
     def only_dates(self) -> bool:
@@ -100,6 +104,7 @@ def plan_for(query: str, now: datetime, zone: tzinfo) -> Plan:
         intent=next((i for i, cue in _INTENTS.items() if cue.search(query)), Intent.OTHER),
         side=_side(query),
         wants_latest=bool(_LATEST_WORDS.search(query)),
+        looks_back=bool(periods or _PAST_WORDS.search(query)),
     )
 
 

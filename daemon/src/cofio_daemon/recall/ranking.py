@@ -39,12 +39,14 @@ class Match:
     pull: float = 0.0
     via: Link | Node | None = None
     graph: float = 0.0
+    #: What is taken off it.
     crowding: float = 0.0
+    outdated: float = 0.0
 
     @property
     def signals(self) -> dict[str, float]:
         parts = {name: float(column[self.place]) for name, column in self.parts.items()}
-        parts |= {"graph": self.graph, "crowding": self.crowding}
+        parts |= {"graph": self.graph, "crowding": self.crowding, "outdated": self.outdated}
         return {name: part for name, part in parts.items() if part}
 
     @property

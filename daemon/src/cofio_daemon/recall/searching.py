@@ -26,6 +26,7 @@ from cofio_daemon.recall import floor, following, signals, weights
 from cofio_daemon.recall.caches import Caches
 from cofio_daemon.recall.excerpt import excerpt_of
 from cofio_daemon.recall.fusion import fuse
+from cofio_daemon.recall.outdated import put_behind_successors
 from cofio_daemon.recall.plan import Plan, plan_for
 from cofio_daemon.recall.query import Pool, Query
 from cofio_daemon.recall.ranking import Grouping, Match, rank, spread_over_documents
@@ -80,9 +81,9 @@ class Search:
     nodes: list[Node]
     degraded: bool
 
-    def ranked(self, count: int, grouping: Grouping | None = None) -> list[Match]:
+    def ranked(self, wanted: int, grouping: Grouping | None = None) -> list[Match]:
         """The candidates, best first, and the newer first among equals."""
-        count = max(weights.CANDIDATES, 2 * count)
+        count = max(weights.CANDIDATES, 2 * wanted)
         fused = self.question.ranking is Ranking.RRF
         if fused and self.pools:
             matches = fuse(self.pools, self.query, count)
@@ -96,6 +97,8 @@ class Search:
             matches.sort(key=_standing, reverse=True)
         if not fused:
             spread_over_documents(matches)
+            if self.question.where.as_of is None and not self.query.plan.looks_back:
+                put_behind_successors(self.view, matches, wanted)
         return sorted(matches, key=_standing, reverse=True)
 
     def relevant(self, ranked: Sequence[Match], searched: int) -> list[Match]:
@@ -179,7 +182,8 @@ def by_worth(matches: Iterable[Match], worth: Worth) -> list[Match]:
             relevance = np.array([match.relevance], np.float32)
             parts = {"relevance": relevance, "record": relevance * np.float32(share - 1)}
             score = match.relevance * share
-            scored.append(replace(match, score=score, place=0, parts=parts, graph=0.0))
+            cleared = replace(match, graph=0.0, crowding=0.0, outdated=0.0)
+            scored.append(replace(cleared, score=score, place=0, parts=parts))
     return sorted(scored, key=lambda match: (match.score, match.relevance), reverse=True)
 
 
