@@ -33,7 +33,8 @@ def certify(folder, days=90, host="127.0.0.1"):
         return draft.add_extension(extension, False).sign(authority, hashes.SHA256())
 
     root = signed(issuer, authority, 365, x509.BasicConstraints(True, None))
-    names = x509.SubjectAlternativeName([x509.IPAddress(ip_address(host))])
+    alias = x509.DNSName("localhost" if host == "127.0.0.1" else "other.example.com")
+    names = x509.SubjectAlternativeName([x509.IPAddress(ip_address(host)), alias])
     own = signed(x509.Name.from_rfc4514_string("CN=Test daemon"), key, days, names)
     (folder / "ca.crt").write_bytes(root.public_bytes(PEM))
     (folder / "daemon.crt").write_bytes(own.public_bytes(PEM))
@@ -54,8 +55,10 @@ def tls_faults(team, folder):
         return {"address": f"127.0.0.1:{port}", "ca_file": ca_file}
 
     plain = {"address": f"127.0.0.1:{server.add_insecure_port('127.0.0.1:0')}"}
+    other = {"ca_file": certify(folder / "other")}
     faults = [
-        ({"ca_file": certify(folder / "other")}, "is not trusted"),
+        (other, "is not trusted"),
+        (other | {"address": team.tcp_address.replace("127.0.0.1", "localhost")}, "is not trusted"),
         (serving("expired", days=-1), "has expired"),
         (serving("misnamed", host="127.0.0.2"), "a certificate for another name"),
         ({"ca_file": None}, "If it has a certificate, set COFIO_CA_FILE"),

@@ -97,6 +97,18 @@ def test_a_client_says_why_tls_failed(team, tmp_path):
                 memory.stats()
 
 
+def test_a_name_with_several_addresses_hides_no_fault_of_tls(team, tmp_path):
+    refused = "last error: ipv6:[::1]:1: Failed to connect to remote host: Connection refused"
+    with tls_faults(team, tmp_path) as faults:
+        for reaching, said in faults:
+            port = reaching["address"].rpartition(":")[2]
+            endpoint = Endpoint.find(**reaching | {"address": f"localhost:{port}"})
+            # Which address gRPC tells of is a matter of chance.
+            assert said in str(endpoint.not_running(refused))
+    assert endpoint.not_running(refused).reason == "NO_DAEMON"
+    assert endpoint.not_running("errors resolving: hostname lookup error").reason == "NO_DAEMON"
+
+
 @pytest.mark.parametrize(
     ("host", "tls"),
     [("127.0.0.1", False), ("[::1]", False), ("LocalHost", False), ("cofio.example.com", True)],

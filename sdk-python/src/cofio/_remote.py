@@ -13,7 +13,7 @@ from cofio.errors import InvalidInput, PermissionDenied, Unavailable
 _ADDRESS = re.compile(
     r"(?:\[([0-9a-fA-F:.]+)\]|([\w-]{1,63}(?:\.[\w-]{1,63})*\.?)):(\d{1,5})", re.ASCII
 )
-_CONNECT_SECONDS = 10
+_CONNECT_SECONDS, _HANDSHAKE_SECONDS = 10, 1
 _OPTIONS = [
     # Or http_proxy would take a call to loopback, and its token, across the network in clear.
     ("grpc.enable_http_proxy", 0),
@@ -23,12 +23,16 @@ _OPTIONS = [
     ("grpc.http2.max_pings_without_data", 0),
     ("grpc.max_reconnect_backoff_ms", 1000),
 ]
-# gRPC tells these apart only in words. The first that fits counts.
+_UNTRUSTED = (
+    "has a certificate that has expired, or is not trusted; set COFIO_CA_FILE to that of the "
+    "authority that signed it"
+)
+# gRPC tells these apart only in words, and `ssl` has them in its own. The first that fits counts.
 _TLS_FAULTS = {
     "WRONG_VERSION_NUMBER": "does not speak TLS; on loopback, leave out the CA file",
-    "ostname": "has a certificate for another name; use a name that it lists",
-    "SSL_ERROR_SSL": "has a certificate that has expired, or is not trusted; set "
-    "COFIO_CA_FILE to that of the authority that signed it",
+    "Hostname ": "has a certificate for another name; use a name that it lists",
+    "CERTIFICATE_VERIFY_FAILED": _UNTRUSTED,
+    "SSL_ERROR_SSL": _UNTRUSTED,
 }
 
 
@@ -81,19 +85,35 @@ class RemoteEndpoint:
 
     def not_running(self, details: str = "") -> Unavailable:
         """`details` are those of gRPC's failure."""
+        if self.uses_tls and "Failed to connect to remote host" in details:
+            # Of a name with several addresses, such as localhost, gRPC tells of the last one only.
+            details = self._handshake_failure()
         for words, fault in _TLS_FAULTS.items():
             if words in details:
                 return Unavailable(f"the daemon at {self.address} {fault}", "TLS_FAILED")
         message = f"no Cofio daemon answers at {self.address}; check that it runs there, and its "
-        hint = ". If it has a certificate, set COFIO_CA_FILE"
-        if self.uses_tls:
-            # Of a name with several addresses, gRPC tells only how the last one failed.
-            hint = " and certificate"
+        hint = "" if self.uses_tls else ". If it has a certificate, set COFIO_CA_FILE"
         return Unavailable(f"{message}[tcp] address{hint}", "NO_DAEMON")
 
     def start(self) -> None:
         """Only its own machine can."""
         raise self.not_running()
+
+    def _handshake_failure(self) -> str:
+        """With the first of its addresses that answers. No token is sent."""
+        import ssl
+
+        try:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+            if self.authorities is None:
+                context.load_default_certs()
+            else:
+                context.load_verify_locations(cadata=self.authorities.decode("ascii", "ignore"))
+            with socket.create_connection((self.host, self.port), _HANDSHAKE_SECONDS) as plain:
+                context.wrap_socket(plain, server_hostname=self.host).close()
+        except OSError as error:
+            return str(error)
+        return ""
 
 
 def is_loopback(host: str) -> bool:
