@@ -67,3 +67,10 @@ def test_results_and_errors_can_cross_to_another_process(memory):
         "reason": "MEMORY_NOT_FOUND",
         "field": "id",
     }
+
+
+def test_no_k_is_too_large(memory):
+    memory.add("The kettle is blue")
+    for search in (memory.search, memory.facts.search):
+        assert len(search("kettle", 10**20)) == 1
+    assert memory.skills.find("kettle", 10**20) == memory.concepts.find("kettle", 10**20) == []

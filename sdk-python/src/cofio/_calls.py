@@ -42,6 +42,7 @@ Yielded = TypeVar("Yielded", covariant=True)
 Carrier = TypeVar("Carrier", bound="Transport | AsyncTransport", covariant=True)
 
 REQUEST_BYTES = 64 << 20
+_LARGEST_INT32 = 2**31 - 1
 
 _NOTHING = nullcontext()
 _FILES = memory_pb2, recall_pb2, kv_pb2, parametric_pb2, graph_pb2, sources_pb2, admin_pb2
@@ -111,6 +112,9 @@ class Bound(Generic[Carrier]):
             values["caller"] = self._caller
         if "request_id" in fields and values.get("request_id") is None:
             values["request_id"] = uuid4().hex
+        if isinstance(values.get("k"), int):
+            # The daemon clamps k, so there is none too large.
+            values["k"] = min(values["k"], _LARGEST_INT32)
         request = encode(method.request, values)
         if (size := request.ByteSize()) > REQUEST_BYTES:
             message = f"the call's {size:,} bytes are over the limit of 64 MiB; send it in parts"

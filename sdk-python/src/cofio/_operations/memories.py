@@ -29,8 +29,6 @@ from cofio._results.recall import Block, Hits, RecallEntry
 from cofio._wire import JSON_SUFFIX
 from cofio.v1.types_pb2 import MemoryInput
 
-_LARGEST_INT32 = 2**31 - 1
-
 
 class Memories(Accessors[Carrier], Streaming[Carrier], Transfers[Carrier], Upkeep[Carrier]):
     """A write that is repeated with the same `request_id` changes nothing."""
@@ -162,7 +160,7 @@ class Memories(Accessors[Carrier], Streaming[Carrier], Transfers[Carrier], Upkee
             "Search",
             hits,
             query=query,
-            k=min(k, _LARGEST_INT32) if isinstance(k, int) else k,
+            k=k,
             min_relevance=min_relevance,
             ranking=ranking,
             peek=peek,
