@@ -115,7 +115,7 @@ def test_undo_takes_the_last_run_that_changed_something_and_still_stands():
     ]
     menu = menu_of(running(operations=operations))
     (undo,) = (item for item in everything_in(menu) if item.label.startswith("Undo"))
-    assert undo.label.endswith("(3 memories)")
+    assert undo.label.endswith(", which changed 3 memories")
     assert undo.action.arguments == ("decay", "this")
 
 

@@ -182,7 +182,7 @@ def _review(page: str, users: Sequence[User]) -> Item:
 def _undo(upkeep: Upkeep, daemon: Daemon, free: bool) -> Item:
     for done in daemon.operations:
         if done.name == upkeep and done.memories and not done.undone:
-            label = f"Undo the run of {moment(done.at)} ({memories(done.memories)})"
+            label = f"Undo the run of {moment(done.at)}, which changed {memories(done.memories)}"
             undo = long(f"Undoing {upkeep}", Actions.undo, upkeep, done.operation_id)
             return _offer(label, undo, free)
     return Item("Nothing to undo")

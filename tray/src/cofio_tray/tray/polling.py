@@ -45,7 +45,8 @@ class _Connection:
     def __init__(self) -> None:
         self.client = client = cofio.connect(see_all=True, timeout=_PATIENCE_SECONDS)
         self._users = _Costly(client.admin.users, rest=10)
-        self._operations = _Costly(lambda: client.operations(all_users=True), rest=10)
+        # With no rest of their own: Undo must offer the last run, and a run grows owner by owner.
+        self._operations = _Costly(lambda: client.operations(all_users=True), rest=0)
         self._folders = _Costly(lambda: client.sources.list(all_users=True), rest=0)
         self._phase: object = None
 
