@@ -30,6 +30,17 @@ def test_resolve_lists_conflicts_and_settles_them(cli, memory):
     assert "must name conflicted" in cli("resolve", old.id[:8], status=1).stderr
 
 
+def test_resolve_lists_a_conflict_with_what_every_project_reads(cli, memory):
+    wide = memory.add("The talk was on Monday", kind="episode").memory
+    narrow = memory.for_project("shop").add("The talk was on Friday", kind="episode").memory
+    memory.graph.link(narrow, wide, "contradicts")
+    (pair,) = cli.json("resolve")["conflicts"]
+    assert [m["status"] for m in pair["memories"]] == ["active", "conflicted"]
+    assert "`cofio archive` one" in cli("resolve").stderr
+    cli("resolve", wide.id, narrow.id)
+    assert cli("resolve").stderr == "No conflicts.\n"
+
+
 def test_verify(cli, memory):
     saved = memory.add("The kettle is blue").memory
     assert "[verified]" in cli("verify", saved.id[:8]).stdout

@@ -8,6 +8,7 @@ from cofio import Client
 from cofio_cli import options
 from cofio_cli.connecting import Caller
 from cofio_cli.output import note, report, row
+from cofio_tray import conflicts
 
 
 @command
@@ -43,17 +44,14 @@ def resolve(memory_ids: tuple[str, ...], caller: Caller, as_json: bool) -> None:
 
 
 def _list_conflicts(client: Client, as_json: bool) -> None:
-    flagged = {memory.id: memory for memory in client.list(statuses=["conflicted"])}
-    pairs = [
-        (flagged[link.target_id], memory)
-        for memory in flagged.values()
-        for link in client.graph.links(memory)
-        if link.type == "contradicts" and link.source_id == memory.id and link.target_id in flagged
-    ]
+    pairs = list(conflicts.pairs(client))
     lines = [line for old, new in pairs for line in ("", row(old), row(new))]
     report(as_json, {"conflicts": [{"memories": pair} for pair in pairs]}, lines[1:])
-    if not as_json:
-        note("Keep one with `cofio resolve ID`, or name both." if pairs else "No conflicts.")
+    if as_json:
+        return
+    note("Keep one with `cofio resolve ID`, or name both." if pairs else "No conflicts.")
+    if any(side.status != "conflicted" for pair in pairs for side in pair):
+        note("One that is not flagged has more readers. There, name both, or `cofio archive` one.")
 
 
 def _applying(operation: str, summary: str) -> Command:

@@ -1,11 +1,11 @@
 """Memories that may disagree, side by side."""
 
-from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import islice
 from typing import NamedTuple
 
 import cofio
+from cofio_tray.conflicts import is_current, pairs, rivals
 from cofio_tray.console import rendering
 from cofio_tray.console.routing import Done, Routes, Values, action, page
 from cofio_tray.console.visit import Visit
@@ -21,36 +21,11 @@ class Side(NamedTuple):
 
 
 def _conflicts(visit: Visit) -> Values:
-    if (
-        "id" in visit.query
-        and (one := visit.find(visit.query["id"]))
-        and one.status == "conflicted"
-    ):
-        flagged = iter([one])
-    else:
-        flagged = visit.memory.list(statuses=["conflicted"], kinds=list(cofio.Kind))
-    pairs = list(islice(_pairs(visit, flagged), _MOST_PAIRS + 1))
-    return {"pairs": pairs[:_MOST_PAIRS], "more": len(pairs) > _MOST_PAIRS}
-
-
-def _pairs(visit: Visit, flagged: Iterator[cofio.Memory]) -> Iterator[list[Side]]:
-    shown = set()
-    for memory in flagged:
-        shown.add(memory.id)
-        for rival in _rivals(visit, memory):
-            if rival.id not in shown:
-                older, newer = sorted((memory, rival), key=lambda each: each.occurred_at)
-                yield [_side(older, newer), _side(newer, older)]
-
-
-def _rivals(visit: Visit, memory: cofio.Memory) -> list[cofio.Memory]:
-    links = (link for link in visit.memory.graph.links(memory) if link.type == "contradicts")
-    others = (other for _, other in visit.linked(memory, links))
-    return list(filter(_is_current, others))
-
-
-def _is_current(memory: cofio.Memory) -> bool:
-    return memory.status in ("active", "conflicted") and memory.tier != "archive"
+    one = visit.find(visit.query["id"]) if "id" in visit.query else None
+    among = [one] if one and one.status == "conflicted" else []
+    found = list(islice(pairs(visit.memory, among), _MOST_PAIRS + 1))
+    sides = [[_side(older, newer), _side(newer, older)] for older, newer in found[:_MOST_PAIRS]]
+    return {"pairs": sides, "more": len(found) > _MOST_PAIRS}
 
 
 def _side(memory: cofio.Memory, other: cofio.Memory) -> Side:
@@ -63,8 +38,8 @@ def _side(memory: cofio.Memory, other: cofio.Memory) -> Side:
 def _pair(visit: Visit) -> tuple[cofio.Memory, cofio.Memory]:
     """A choice settles this pair alone, where `resolve_conflict` would replace every rival."""
     kept = visit.memory.get(visit.form["keep"])
-    for rival in _rivals(visit, kept):
-        if rival.id == visit.form["other"] and _is_current(kept):
+    for rival in rivals(visit.memory, kept):
+        if rival.id == visit.form["other"] and is_current(kept):
             return kept, rival
     raise cofio.Conflict("These two no longer disagree, so nothing was changed.")
 
