@@ -53,7 +53,10 @@ function nearestExisting(path: string): string {
 /** Whether starting the daemon would help. One at a `host:port` cannot be started from here. */
 export function isDown(error: unknown): boolean {
   const onThisMachine = /^(unix:|\/|$)/.test(process.env.COFIO_ADDRESS ?? "");
-  return onThisMachine && error instanceof Unavailable && error.reason !== "TIMEOUT";
+  // One that is slow, or cannot reach its bucket, is running.
+  const gone =
+    error instanceof Unavailable && ["NO_DAEMON", "SHUTTING_DOWN"].includes(error.reason);
+  return onThisMachine && gone;
 }
 
 export function startDaemon(): Thenable<void> {

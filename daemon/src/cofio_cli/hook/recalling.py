@@ -27,7 +27,10 @@ def recall(
         try:
             return channel.unary_unary(*stub)(request, metadata=endpoint.metadata)
         except grpc.RpcError as failure:
-            if endpoint.remote and failure.code() is grpc.StatusCode.UNAVAILABLE:
+            # A daemon that answers, and cannot reach its bucket, has the same code.
+            trailers: Any = failure.trailing_metadata() or ()
+            answered = "grpc-status-details-bin" in dict(trailers)
+            if endpoint.remote and failure.code() is grpc.StatusCode.UNAVAILABLE and not answered:
                 raise endpoint.not_running(failure.details() or "") from None
             raise HookError(f"{method} failed: {failure.details()}") from None
 
