@@ -14,6 +14,7 @@ def test_decay_previews_applies_and_prints_the_way_back(daemon, cli, memory):
     assert preview.stderr == "This is a preview: 1 memory archived. Add --apply to do it.\n"
 
     way_back = cli("decay", "--older-than-days", "0", "--apply").stderr.partition("back: cofio ")[2]
+    assert "the id is empty" in cli("undo", "", status=2).stderr
     assert not list(memory.list())
     assert Cli(daemon)(*shlex.split(way_back)).stdout == "Put back 1 memory.\n"
     assert cli("undo").stdout.endswith("1 memory [undone]\n")

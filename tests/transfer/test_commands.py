@@ -21,6 +21,13 @@ def test_in_and_out_and_in_again(daemon, tmp_path):
     assert (report["format"], report["taken"], report["problems"]) == ("cofio", 2, [])
 
 
+def test_a_backup_that_the_shell_redirects_is_private_too(daemon, tmp_path):
+    with (piped := tmp_path / "backup.zip").open("wb") as file:
+        piped.chmod(0o644)
+        Cli(daemon)("backup", "create", "-", stdout=file)
+    assert piped.read_bytes().startswith(b"PK") and stat.S_IMODE(piped.stat().st_mode) == 0o600
+
+
 def test_failures_name_their_cause(daemon, tmp_path):
     cli = Cli(daemon, "--user", uuid4().hex)
     assert "--date-order" in cli("import", "-", stdin=b"text,date\nA,1/2/2024", status=1).stderr

@@ -16,6 +16,7 @@ from pathlib import Path
 from click import ClickException
 
 import cofio
+from cofio._client import stop
 from cofio._endpoint import POLL_SECONDS, Endpoint
 from cofio_cli.connecting import Caller
 from cofio_cli.local_daemon import offline
@@ -137,8 +138,7 @@ def _model(encoder: cofio.EncoderStatus) -> Check:
 def _repair(endpoint: Endpoint) -> Check:
     if endpoint.is_listening():
         with cofio.connect() as client:
-            client.admin.shutdown()
-        endpoint.wait_until_stopped()
+            stop(client)
     try:
         with offline() as daemon:
             done = daemon.repair(endpoint.home)

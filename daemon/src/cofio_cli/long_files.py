@@ -1,14 +1,17 @@
-"""What a command shows while it reads or writes a file."""
+"""What the commands that read or write a long file share."""
 
+import os
+import stat
 import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 
 from click import ClickException
 
 from cofio import BackupReport, Dataset, ExportReport, ImportReport, Reembedding
-from cofio_cli.output import note
+from cofio._files import File
+from cofio_cli.output import note, report
 
 Counting = BackupReport | ImportReport | ExportReport | Dataset | Reembedding
 
@@ -39,6 +42,34 @@ def progress_of(what: str, *, shown: bool = True) -> Iterator[Callable[[Counting
     with progress.Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(what, total=None)
         yield lambda so_far: bar.update(task, completed=so_far.done, total=so_far.total)
+
+
+@contextmanager
+def writing(what: str, file: str) -> Iterator[tuple[File, Callable[[Counting], None]]]:
+    """Gives what to write to, which for - is standard output, and what shows the progress."""
+    if piped := file == "-":
+        _make_private(sys.stdout.fileno())
+    with progress_of(what, shown=not piped or not sys.stdout.isatty()) as show, naming(file):
+        yield sys.stdout.buffer if piped else file, show
+        sys.stdout.flush()
+
+
+def report_written(as_json: bool, done: object, file: str, said: str, notes: Iterable[str]) -> None:
+    """Standard output gets nothing more if it carries the file."""
+    if file != "-":
+        report(as_json, done, f"{said} to {file}.")
+    elif not as_json:
+        note(f"{said}.")
+    for line in () if as_json else notes:
+        note(line)
+
+
+def _make_private(handle: int) -> None:
+    """The shell has made the file that the output goes to, and anybody may be able to read it."""
+    # It may be somebody else's, or on a disk that has no modes.
+    with suppress(OSError):
+        if stat.S_ISREG(os.fstat(handle).st_mode):
+            os.fchmod(handle, 0o600)
 
 
 class _Lines:

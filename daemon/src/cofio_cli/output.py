@@ -71,10 +71,6 @@ def table(values: Mapping[str, Any]) -> list[str]:
     return [f"{name:<{width}}  {_cell(value)}" for name, value in shown.items()]
 
 
-def counted(number: int, one: str, many: str) -> str:
-    return f"{number:,} {one if number == 1 else many}"
-
-
 def _cited(source: Source | None) -> str | None:
     """Short, and in a form that a terminal or an editor opens."""
     if source is None or source.path is None:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from cofio.errors import Unavailable
 
-#: What a stopping daemon is given before it is killed. It lets calls run on for 20 of them.
+#: What a stopping daemon is given before it is killed. It ends its calls, then flushes.
 STOP_SECONDS = 60
 
 

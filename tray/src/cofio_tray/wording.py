@@ -1,4 +1,4 @@
-"""Counts, times, paths and errors, as the tray and the console put them."""
+"""Counts, times, paths and errors, as the tray, the console and the command line put them."""
 
 import re
 from datetime import datetime
@@ -82,4 +82,4 @@ def taken_back(undone: Undone) -> str:
     said = [f"Put back {memories(undone.restored)}."] * bool(undone.restored)
     said += [f"Removed {memories(undone.removed)} that it had made."] * bool(undone.removed)
     said += [f"Left {memories(undone.skipped)} that had changed since."] * bool(undone.skipped)
-    return " ".join(said) or "It had been undone already."
+    return " ".join(said) or "There was nothing to put back."

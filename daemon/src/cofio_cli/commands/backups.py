@@ -9,8 +9,9 @@ from cofio._home import find_home
 from cofio_cli import options
 from cofio_cli.connecting import Caller, working
 from cofio_cli.local_daemon import local_endpoint, offline, restart
-from cofio_cli.long_files import naming, progress_of
-from cofio_cli.output import counted, note, report
+from cofio_cli.long_files import writing
+from cofio_cli.output import note, report
+from cofio_tray.wording import memories
 
 _EXISTING = Path(exists=True, dir_okay=False, path_type=pathlib.Path)
 _key_file = option(
@@ -34,10 +35,9 @@ def create(file: str, as_json: bool) -> None:
     if (piped := file == "-") and sys.stdout.isatty():
         raise UsageError("a backup is no text; send it to a file or a pipe")
     admin = Caller().connect().admin
-    with progress_of("Backing up") as show, naming(file):
-        done = admin.create_backup(sys.stdout.buffer if piped else file, on_progress=show)
-        sys.stdout.flush()
-    held = f"Backed up {counted(done.memories, 'memory', 'memories')}"
+    with writing("Backing up", file) as (target, show):
+        done = admin.create_backup(target, on_progress=show)
+    held = f"Backed up {memories(done.memories)}"
     how = "It opens only with the store's key." if done.encrypted else "It is not encrypted."
     if piped:
         note(f"{held}. {how}")
@@ -53,7 +53,7 @@ def verify(file: pathlib.Path, key_file: pathlib.Path | None, as_json: bool) -> 
     """Check that a backup is whole, and opens with the key."""
     with working("Reading the backup"), offline() as daemon:
         found = daemon.verify(find_home(), file, key_file)
-    held = counted(found.memories, "memory", "memories")
+    held = memories(found.memories)
     report(as_json, found, f"{file} is whole: {held}, as of {found.created_at.astimezone():%F %R}.")
 
 
@@ -70,7 +70,7 @@ def restore(file: pathlib.Path, key_file: pathlib.Path | None, as_json: bool) ->
     home = local_endpoint().home
     with working("Restoring"), offline() as daemon, daemon.staged(home, file, key_file) as found:
         status = restart()
-    held = counted(found.memories, "memory", "memories")
+    held = memories(found.memories)
     lines = [f"Restored {held}, as of {found.created_at.astimezone():%F %R}."]
     if found.encrypted and "encryption" not in Caller().connect().admin.settings().values:
         lines.append("Warning: The store is now not encrypted, since the settings name no key.")

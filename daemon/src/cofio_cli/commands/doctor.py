@@ -8,7 +8,8 @@ from cofio_cli import options
 from cofio_cli.connecting import working
 from cofio_cli.examining import examine
 from cofio_cli.local_daemon import local_endpoint
-from cofio_cli.output import counted, report
+from cofio_cli.output import report
+from cofio_tray.wording import counted
 
 
 @command
@@ -31,7 +32,7 @@ def doctor(repair: bool, as_json: bool) -> None:
         fix = "A backup gives back what it holds: `cofio backup restore FILE`."
         lines.append(f"Lost: {'; '.join(lost)}. {fix}")
     if wrong:
-        lines.append(f"Found {counted(wrong, 'problem', 'problems')}.")
+        lines.append(f"Found {counted(wrong, 'problem')}.")
     elif not lost:
         lines.append("All is well.")
     report(as_json, {"healthy": not wrong, "checks": checks}, lines)

@@ -8,7 +8,8 @@ from click import argument, command, option
 from cofio import Hits
 from cofio_cli import options
 from cofio_cli.connecting import Caller
-from cofio_cli.output import counted, note, report, row
+from cofio_cli.output import note, report, row
+from cofio_tray.wording import memories
 
 _min_relevance: options.Decorator = option(
     "--min-relevance", metavar="0..1", type=float, help="Keep matches this relevant; 0 keeps all."
@@ -46,7 +47,7 @@ def recall(query: str | None, caller: Caller, as_json: bool, **choices: Any) -> 
     if not as_json:
         _remark(empty=not block.text and not block.omitted, degraded=block.degraded)
         if block.omitted:
-            note(f"{counted(len(block.omitted), 'memory', 'memories')} did not fit the budget.")
+            note(f"{memories(len(block.omitted))} did not fit the budget.")
 
 
 def _lines(hits: Hits, explain: bool) -> Iterator[str]:

@@ -7,7 +7,8 @@ from click import UsageError, argument, command, confirm, option
 from cofio import Receipt
 from cofio_cli import options
 from cofio_cli.connecting import Caller, working
-from cofio_cli.output import SHORT_ID, counted, note, report
+from cofio_cli.output import SHORT_ID, note, report
+from cofio_tray.wording import counted, memories
 
 
 @command
@@ -42,8 +43,8 @@ def forget(
             question = f"Erase every memory of the user {caller.user_id!r}{within}?"
             confirm(question, abort=True, err=True)
         receipt = client.forget_all()
-    gone = counted(receipt.memories, "memory", "memories")
-    report(as_json, receipt, f"Erased {gone} ({counted(receipt.versions, 'version', 'versions')}).")
+    gone = memories(receipt.memories)
+    report(as_json, receipt, f"Erased {gone} ({counted(receipt.versions, 'version')}).")
     for warning in () if as_json else _still_held(receipt):
         note(warning)
 

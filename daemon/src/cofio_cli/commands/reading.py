@@ -7,7 +7,8 @@ from click import IntRange, command, option
 
 from cofio_cli import options
 from cofio_cli.connecting import Caller
-from cofio_cli.output import counted, note, report, row, table
+from cofio_cli.output import note, report, row, table
+from cofio_tray.wording import memories
 
 
 @command("list")
@@ -19,12 +20,12 @@ from cofio_cli.output import counted, note, report, row, table
 def list_(limit: int, caller: Caller, as_json: bool, **filters: Any) -> None:
     """List memories, last saved first. Messages need --kind message, and chunks --path."""
     found = caller.connect().list(**filters)
-    memories = list(islice(found, limit or None))
+    shown = list(islice(found, limit or None))
     more = next(found, None) is not None
-    report(as_json, {"memories": memories, "more": more}, map(row, memories))
+    report(as_json, {"memories": shown, "more": more}, map(row, shown))
     if more and not as_json:
         note("There are more: --limit 0 shows all.")
-    if not memories and not as_json:
+    if not shown and not as_json:
         narrowed = any(filters.values())
         note("No memory matches." if narrowed else 'No memories. Save one with `cofio add "..."`.')
 
@@ -55,4 +56,4 @@ def stats(caller: Caller, as_json: bool) -> None:
     counts = caller.connect().stats()
     groups = {"kind": counts.by_kind, "status": counts.by_status, "tier": counts.by_tier}
     rows = {by: ", ".join(f"{n:,} {name}" for name, n in of.items()) for by, of in groups.items()}
-    report(as_json, counts, [counted(counts.total, "memory", "memories"), *table(rows)])
+    report(as_json, counts, [memories(counts.total), *table(rows)])

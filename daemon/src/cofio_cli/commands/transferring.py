@@ -1,11 +1,8 @@
 """`cofio import` and `cofio export`."""
 
-import os
 import pathlib
-import stat
 import sys
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import IO, Any
 
 from click import Choice, ClickException, File, argument, command, option
@@ -13,8 +10,9 @@ from click import Choice, ClickException, File, argument, command, option
 from cofio import ExportReport, ImportReport
 from cofio_cli import options
 from cofio_cli.connecting import Caller
-from cofio_cli.long_files import naming, progress_of
-from cofio_cli.output import counted, note, report
+from cofio_cli.long_files import naming, progress_of, report_written, writing
+from cofio_cli.output import note, report
+from cofio_tray.wording import counted, memories
 
 _REASONS = {
     "already_stored": "already stored",
@@ -72,49 +70,34 @@ def export(file: str, caller: Caller, as_json: bool) -> None:
 
     With --namespace, write that namespace's instead of the user's.
     """
-    client, piped = caller.connect(), file == "-"
-    if piped:
-        _make_private(sys.stdout.fileno())
-    with progress_of("Exporting", shown=not piped or not sys.stdout.isatty()) as show, naming(file):
-        target = sys.stdout.buffer if piped else file
+    client = caller.connect()
+    with writing("Exporting", file) as (target, show):
 
         def check(so_far: ExportReport) -> None:
             show(so_far)
             nothing, old = not (so_far.memories or so_far.definitions), pathlib.Path(file)
-            if nothing and not piped and old.is_file() and old.stat().st_size:
+            if nothing and file != "-" and old.is_file() and old.stat().st_size:
                 kept = f"{file} was left as it is; remove it if an empty export is wanted."
                 raise ClickException(" ".join([*so_far.notes, kept]))
 
         done = client.export_file(target, namespace=caller.namespace, on_progress=check)
-        sys.stdout.flush()
-    held = [counted(done.memories, "memory", "memories"), counted(done.links, "link", "links")]
-    said = f"Exported {held[0]} ({counted(done.versions, 'version', 'versions')}) and {held[1]}"
-    if not piped:
-        report(as_json, done, f"{said} to {file}.")
-    for line in [] if as_json else [f"{said}."] * piped + done.notes:
-        note(line)
+    held = f"{memories(done.memories)} ({counted(done.versions, 'version')})"
+    said = f"Exported {held} and {counted(done.links, 'link')}"
+    report_written(as_json, done, file, said, done.notes)
 
 
 def _summary(done: ImportReport) -> Iterator[str]:
-    taken = counted(done.taken, "memory", "memories")
+    taken = memories(done.taken)
     if done.sessions and done.format != "cofio":
-        messages = counted(done.taken, "message", "messages")
-        taken = f"{messages} in {counted(done.sessions, 'conversation', 'conversations')}"
-    others = (done.links, "link", "links"), (done.definitions, "definition", "definitions")
+        messages = counted(done.taken, "message")
+        taken = f"{messages} in {counted(done.sessions, 'conversation')}"
+    others = (done.links, "link"), (done.definitions, "definition")
     also = "".join(f", {counted(*other)}" for other in others if other[0])
     skipped = f"Skipped {done.skipped:,}:" if done.skipped else "Skipped none."
     yield f"Imported {taken}{also} ({done.format}). {skipped}"
     for reason, count in sorted(done.skipped_by_reason.items(), key=lambda each: -each[1]):
         yield f"  {count:,} {_REASONS.get(reason, reason)}"
     if done.redacted:
-        yield f"Secrets were left out of {counted(done.redacted, 'memory', 'memories')}."
+        yield f"Secrets were left out of {memories(done.redacted)}."
     if done.learned:
-        yield f"Learning made or changed {counted(done.learned, 'memory', 'memories')}."
-
-
-def _make_private(handle: int) -> None:
-    """The shell has made the file that the output goes to, and anybody may be able to read it."""
-    # It may be somebody else's, or on a disk that has no modes.
-    with suppress(OSError):
-        if stat.S_ISREG(os.fstat(handle).st_mode) and os.chmod in os.supports_fd:
-            os.chmod(handle, 0o600)
+        yield f"Learning made or changed {memories(done.learned)}."

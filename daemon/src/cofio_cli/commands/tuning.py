@@ -1,14 +1,13 @@
 """`cofio dataset`."""
 
-import sys
 from typing import Any
 
 from click import Choice, argument, command, option
 
 from cofio_cli import options
 from cofio_cli.connecting import Caller
-from cofio_cli.long_files import naming, progress_of
-from cofio_cli.output import counted, note, report
+from cofio_cli.long_files import report_written, writing
+from cofio_tray.wording import counted, memories
 
 _FORMATS = ("openai-chat", "sharegpt", "alpaca")
 
@@ -21,20 +20,12 @@ _FORMATS = ("openai-chat", "sharegpt", "alpaca")
 @options.common
 def dataset(file: str, caller: Caller, as_json: bool, **choices: Any) -> None:
     """Write a fine-tuning dataset of well-used memories, to FILE or to standard output."""
-    parametric, piped = caller.connect().parametric, file == "-"
-    with progress_of("Writing", shown=not piped or not sys.stdout.isatty()) as show, naming(file):
-        target = sys.stdout.buffer if piped else file
+    parametric = caller.connect().parametric
+    with writing("Writing", file) as (target, show):
         done = parametric.export_dataset(
             target, namespace=caller.namespace, on_progress=show, **choices
         )
-        sys.stdout.flush()
-    taught = counted(len(done.memories), "memory", "memories")
-    said = f"Wrote {counted(done.rows, 'row', 'rows')} about {taught}"
-    if not piped:
-        report(as_json, done, f"{said} to {file}.")
+    said = f"Wrote {counted(done.rows, 'row')} about {memories(len(done.memories))}"
     left_out = f"No fair question could be written about {len(done.skipped):,} more."
-    left_out += "" if piped else " --json lists them."
-    for line in (
-        [] if as_json else [f"{said}."] * piped + [left_out] * bool(done.skipped) + done.notes
-    ):
-        note(line)
+    left_out += "" if file == "-" else " --json lists them."
+    report_written(as_json, done, file, said, [left_out] * bool(done.skipped) + done.notes)

@@ -10,7 +10,8 @@ from click.core import ParameterSource
 from cofio import Bundle, Operation, UpkeepReport
 from cofio_cli import options
 from cofio_cli.connecting import Caller, working
-from cofio_cli.output import SHORT_ID, counted, note, report, row
+from cofio_cli.output import SHORT_ID, note, report, row
+from cofio_tray.wording import counted, memories, taken_back
 
 _all_users: options.Decorator = option(
     "--all-users", is_flag=True, help="For every user and namespace."
@@ -94,16 +95,15 @@ def undo(operation_id: str | None, all_users: bool, caller: Caller, as_json: boo
         if not as_json:
             note("Take one back with `cofio undo ID`." if operations else "No upkeep was applied.")
         return
+    if not operation_id:
+        raise UsageError("the id is empty; leave it out to list them")
     named = [each for each in operations if each.operation_id.startswith(operation_id)]
     if len(named) != 1:
         how_many = "Several operations have" if named else "No operation of this user has"
         raise ClickException(f"{how_many} an id that starts so. `cofio undo` lists them.")
     with working("Undoing"):
         done = client.undo(named[0], namespace=caller.namespace, all_users=all_users)
-    said = [f"Put back {counted(done.restored, 'memory', 'memories')}."]
-    said += [f"Removed {done.removed:,} that it had made."] * bool(done.removed)
-    said += [f"Left {done.skipped:,} that had been changed or erased since."] * bool(done.skipped)
-    report(as_json, done, "It was undone already." if named[0].undone else " ".join(said))
+    report(as_json, done, "It was undone already." if named[0].undone else taken_back(done))
 
 
 def _run(
@@ -173,11 +173,11 @@ def _bundles(done: UpkeepReport) -> dict[str, list[Bundle]]:
 
 
 def _totals(done: UpkeepReport, *, erase: bool) -> str:
-    taken = counted(len(done.candidates), "memory", "memories")
+    taken = memories(len(done.candidates))
     totals = [f"{taken} {'erased' if erase else 'archived'}"] * bool(done.candidates)
-    totals += [f"{counted(len(done.drifts), 'memory', 'memories')} less sure"] * bool(done.drifts)
+    totals += [f"{memories(len(done.drifts))} less sure"] * bool(done.drifts)
     for title, bundles in _bundles(done).items():
-        plural = "summaries" if title == "summary" else f"{title}s"
+        plural = "summaries" if title == "summary" else ""
         totals += [counted(len(bundles), title, plural)] * bool(bundles)
     return ", ".join(totals)
 
@@ -195,5 +195,5 @@ def _operation_row(operation: Operation) -> str:
     flags = " [scheduled]" * operation.scheduled + " [undone]" * operation.undone
     return (
         f"{operation.operation_id[:SHORT_ID]}  {operation.at.astimezone():%Y-%m-%d %H:%M}  "
-        f"{operation.name:<13}  {counted(operation.memories, 'memory', 'memories')}{flags}"
+        f"{operation.name:<13}  {memories(operation.memories)}{flags}"
     )

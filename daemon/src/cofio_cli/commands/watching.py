@@ -11,7 +11,8 @@ from click import Choice, UsageError, argument, command, option
 from cofio import Client, FileState, Folder, FolderState, WatchedFile
 from cofio_cli import options
 from cofio_cli.connecting import Caller, working
-from cofio_cli.output import counted, note, report
+from cofio_cli.output import note, report
+from cofio_tray.wording import counted
 
 _MOST_FAILURES_SHOWN = 10
 _PROGRESS_SECONDS = 0.5
@@ -63,7 +64,7 @@ def unwatch(path: str, keep: bool, caller: Caller, as_json: bool) -> None:
     sources = caller.connect().sources
     with working("Unwatching"):
         receipt = sources.unwatch(path, keep, namespace=caller.namespace)
-    erased = f"Erased {counted(receipt.memories, 'chunk', 'chunks')}."
+    erased = f"Erased {counted(receipt.memories, 'chunk')}."
     report(as_json, receipt, f"No longer watched. {'Its chunks are kept.' if keep else erased}")
 
 
@@ -88,8 +89,7 @@ def sources(path: str | None, state: str | None, caller: Caller, as_json: bool) 
 
 def _wait_for(client: Client, folder: Folder) -> Folder:
     def among(folders: Sequence[Folder]) -> Folder:
-        name = (folder.path, folder.namespace, folder.project)
-        return next((f for f in folders if (f.path, f.namespace, f.project) == name), folder)
+        return next((each for each in folders if each.id == folder.id), folder)
 
     if not sys.stderr.isatty():
         return among(client.sources.sync())
@@ -128,5 +128,5 @@ def _file_rows(files: Sequence[WatchedFile], asked: str) -> Iterator[str]:
     for file in files:
         path = Path(file.path)
         shown = path.relative_to(base) if base in path.parents and base else path
-        said = file.reason or counted(file.chunks, "chunk", "chunks")
+        said = file.reason or counted(file.chunks, "chunk")
         yield " ".join(f"{file.state:<8} {shown}: {said}".splitlines())

@@ -6,9 +6,9 @@ from codecs import BOM_UTF8
 from collections.abc import Callable
 from difflib import unified_diff
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from cofio._files import written_whole
 from cofio_cli.tool_settings.document import Document, Unfit
 from cofio_cli.tool_settings.entries import Hooks, Launch, Server
 from cofio_cli.tool_settings.json_document import JsoncDocument, JsonDocument
@@ -47,15 +47,11 @@ class SettingsFile(NamedTuple):
 
     def write(self, content: bytes) -> None:
         """Whole or not at all, and through a symbolic link rather than over it."""
-        target = self.path.resolve()
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".cofio-", dir=target.parent) as folder:
-            with (draft := Path(folder, target.name)).open("wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.chmod(stat.S_IMODE(target.stat().st_mode) if target.exists() else 0o600)
-            draft.replace(target)
+        self.path.resolve().parent.mkdir(parents=True, exist_ok=True)
+        with written_whole(self.path) as file:
+            file.write(content)
+            if self.path.is_file():
+                os.fchmod(file.fileno(), stat.S_IMODE(self.path.stat().st_mode))
 
 
 def _claude_code() -> list[SettingsFile]:
