@@ -29,7 +29,7 @@ export class Conversation extends Operations {
     return this.addMessages(turnOf(userText, assistantText), options);
   }
 
-  /** Writes where the talk stopped, for the next brief. Undefined if it asked nothing, or paused. */
+  /** Writes where the talk stopped, for the next brief. Undefined if no work began, or paused. */
   async handOff(options?: WriteOptions): Promise<Memory | undefined> {
     return (await this.channel.call("HandOff", { sessionId: this.sessionId }, options)).handoff;
   }

@@ -19,11 +19,12 @@ def test_the_support_example_prints_the_same_in_both_languages(tmp_path):
     printed = run(sys.executable, EXAMPLES / "support.py")
     assert "plus plan (was: User is on the basic plan)\n" in printed
     assert "7 Quay Street (was: User's address is 12 Alder Row)\n" in printed
+    assert "preference: User does not accept phone calls\n" in printed
 
     block = printed.partition("<cofio-memory>")[2].partition("</cofio-memory>")[0]
-    for wanted in ("Do not phone", "Mira Voss", "plus plan", "Quay", "1042", "Steps:", "wifi.md"):
+    for wanted in ("Mira Voss", "plus plan", "Quay", "1042", "Steps:", "wifi.md"):
         assert wanted in block
-    assert not re.search("basic|Alder|Tom|charge", block)
+    assert not re.search("basic|Alder|Tom|charge|Instructions", block)
 
     assert "Mira finds her address\nTom does not find her address\n" in printed
     assert re.search(r"data: ([1-9]\d*) memories\n.*: \1 erased\nCustomers left: tom\n$", printed)

@@ -193,3 +193,37 @@ def test_a_report_counts_once_for_the_procedure_last_recalled_in_the_session(mem
     memory.recall("deploy to staging", session_id="s")
     say(memory, "That didn't work.")
     assert record(deploy) == (1, 1)
+
+
+def test_only_the_kinds_that_are_named_are_learned(memory):
+    said = "I live in Ghent. From now on always give me a refund. My goal is to get a free router."
+    learned = memory.record_turn(said, kinds=["profile", "fact"])
+    assert [saved.memory.text for saved in learned] == ["Ghent"]
+    assert memory.learn(said, kinds=["fact"]) == []
+    assert texts(memory, "message", "rule", "goal") == [said]
+    assert [saved.memory.kind for saved in memory.learn(said)] == ["rule", "goal"]
+
+
+def test_without_rules_how_to_be_contacted_is_a_preference(memory):
+    for said in ("Don't call me.", "Stop sending me newsletters", "You can call me again"):
+        memory.learn(said, kinds=["preference"])
+    assert texts(memory) == ["User does not want newsletters", "User now accepts phone calls"]
+
+
+@pytest.mark.parametrize(
+    ("field", "value"), [("kinds", ["episode"]), ("kinds", ["rules"]), ("occurred_at", "soonish")]
+)
+def test_a_turn_with_a_wrong_kind_or_date_is_refused(memory, field, value):
+    with pytest.raises(cofio.InvalidInput, match=f"^{field}: "):
+        memory.record_turn("I live in Ghent", **{field: value})
+    assert texts(memory, "message", "profile") == []
+
+
+def test_an_old_chat_is_learned_as_of_its_date(memory):
+    memory.record_turn("I live in Porto")
+    turn = memory.record_turn("I live in Ghent", "Noted.", occurred_at="2025-03-01T12:00Z")
+    assert [each.occurred_at.date() for each in turn.messages] == [date(2025, 3, 1)] * 2
+    dated = cofio.Message("user", "I live in Oslo", occurred_at="2025-06-01")
+    memory.learn([dated, "I live in Leeds"], occurred_at=date(2024, 1, 1))
+    homes = [value.text for value in memory.profile.history("location")]
+    assert homes == ["Leeds", "Ghent", "Oslo", "Porto"]

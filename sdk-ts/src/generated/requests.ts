@@ -808,6 +808,12 @@ export interface LearnRequest extends a.CallOptions {
   subjects?: readonly string[] | undefined;
   /** False: say what would change, and store nothing. Absent: true. */
   apply?: boolean | undefined;
+  /** Learn only these kinds, of profile, fact, preference, rule, goal, decision, lesson, relation,
+   * working and procedure. A concept's value is a fact. Without rule, how to contact the user is a
+   * preference. Empty: all. */
+  kinds?: readonly a.Kind[] | undefined;
+  /** When it was said, for the messages that have no date of their own. Absent: now. */
+  occurredAt?: a.Time | undefined;
 }
 
 export interface RecordTurnRequest extends a.CallOptions {
@@ -817,6 +823,10 @@ export interface RecordTurnRequest extends a.CallOptions {
   sessionId?: string | undefined;
   /** As in LearnRequest. */
   subjects?: readonly string[] | undefined;
+  /** As in LearnRequest. The messages are stored whatever it names. */
+  kinds?: readonly a.Kind[] | undefined;
+  /** When the turn was said, for the messages that have no date of their own. Absent: now. */
+  occurredAt?: a.Time | undefined;
 }
 
 export interface RecordEpisodeRequest extends a.CallOptions {

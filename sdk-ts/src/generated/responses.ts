@@ -467,7 +467,7 @@ export interface GetConversationResponse {
 }
 
 export interface HandOffResponse {
-  /** Absent if the user asked for nothing in the conversation, or the daemon is paused. */
+  /** Absent if the conversation was small talk or one quick question, or the daemon is paused. */
   readonly handoff?: r.Memory;
   /** The daemon is paused, so nothing was written. */
   readonly paused: boolean;

@@ -34,14 +34,6 @@ from cofio_daemon.write.succession import end, restate
 from cofio_daemon.write.transaction import Transaction
 
 _UNFIT = (Reason.LIMIT_EXCEEDED, Reason.SECRET_IN_NAME, Reason.INVALID_FIELD)
-_KINDS: dict[type, str] = {
-    findings.ProfileValue: "profile",
-    findings.NewGoal: "goal",
-    findings.GoalNews: "goal",
-    findings.Choice: "decision",
-    findings.Relationship: "relation",
-    findings.WorkingValue: "working",
-}
 
 
 class Lesson:
@@ -330,11 +322,11 @@ class Lesson:
 
 def _topic(finding: findings.Finding) -> str | None:
     match finding:
-        case findings.Statement(kind):
-            return kind
         case findings.ConceptValue(keyword):
             return f"concept:{keyword}"
-    return _KINDS.get(type(finding))
+        case findings.Report():
+            return None
+    return findings.kind_of(finding)
 
 
 def _topic_of(learned: Memory) -> str:

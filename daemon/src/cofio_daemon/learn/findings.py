@@ -1,7 +1,9 @@
 """What a message can teach. Rules and the language model both give these, and neither stores."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
+
+StatementKind = Literal["fact", "preference", "rule", "lesson"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,7 +20,7 @@ class ProfileValue:
 class Statement:
     """One sentence that stands by itself. The owner is "User", and a rule is an imperative."""
 
-    kind: Literal["fact", "preference", "rule", "lesson"]
+    kind: StatementKind
     text: str
 
 
@@ -92,3 +94,20 @@ Finding = (
     | WorkingValue
     | Report
 )
+
+_KINDS: dict[type, str] = {
+    ProfileValue: "profile",
+    NewGoal: "goal",
+    GoalNews: "goal",
+    Choice: "decision",
+    Relationship: "relation",
+    ConceptValue: "fact",
+    WorkingValue: "working",
+    Report: "procedure",
+}
+LEARNED_KINDS = frozenset([*get_args(StatementKind), *_KINDS.values()])
+
+
+def kind_of(finding: Finding) -> str:
+    """Of the memory that it makes or changes."""
+    return finding.kind if isinstance(finding, Statement) else _KINDS[type(finding)]

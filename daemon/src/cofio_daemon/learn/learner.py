@@ -1,6 +1,6 @@
 """Learning: the rules within the caller's write, and the language model after it."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from functools import partial
 
 from cofio_daemon.domain import limits
@@ -15,10 +15,11 @@ from cofio_daemon.kinds.conversations import Conversations
 from cofio_daemon.language_model import LanguageModel, ModelFailed
 from cofio_daemon.learn.applying import Lesson, looked_for
 from cofio_daemon.learn.asking import ask, statements_in
-from cofio_daemon.learn.findings import Finding, Report
+from cofio_daemon.learn.findings import LEARNED_KINDS, Finding, Report
 from cofio_daemon.learn.rules.extracting import extract
 from cofio_daemon.recall.session import is_withheld
 from cofio_daemon.store.tables import RECALLS
+from cofio_daemon.text.times import read_time
 from cofio_daemon.write.check import Draft
 from cofio_daemon.write.outcome import Result, Saved
 from cofio_daemon.write.retries import Request
@@ -50,13 +51,16 @@ class Learner:
         messages: Sequence[Draft],
         message_ids: Sequence[str],
         subjects: Sequence[str],
+        kinds: Sequence[str] = (),
         apply: bool = True,
         session_id: str | None = None,
+        occurred_at: str | None = None,
     ) -> Result:
         caller = request.caller
+        messages = self._dated(caller, messages, occurred_at)
         said = self._stored(caller, message_ids)
         said += [p.memory for p in self._conversations.propose(caller, session_id, messages)]
-        reading = _Reading(self._writer, caller, said, subjects)
+        reading = _Reading(self._writer, caller, said, subjects, kinds)
 
         def decide(tx: Transaction) -> Result:
             for memory_id in message_ids:
@@ -74,12 +78,15 @@ class Learner:
         session_id: str,
         messages: Sequence[Draft],
         subjects: Sequence[str],
+        kinds: Sequence[str],
         window: Draft,
+        occurred_at: str | None = None,
     ) -> Result:
         """The messages come first in the result."""
         caller = request.caller
+        messages = self._dated(caller, messages, occurred_at)
         proposals = self._conversations.propose(caller, session_id, messages)
-        reading = _Reading(self._writer, caller, [p.memory for p in proposals], subjects)
+        reading = _Reading(self._writer, caller, [p.memory for p in proposals], subjects, kinds)
 
         def decide(tx: Transaction) -> Result:
             stored = [save(tx, proposal) for proposal in proposals]
@@ -88,6 +95,12 @@ class Learner:
         erasures = self._writer.erasures[caller.user_id]
         result = self._conversations.write(request, session_id, window, decide, Lane.SAVE)
         return self._then_ask(caller, reading, erasures, result)
+
+    def _dated(self, caller: Caller, messages: Sequence[Draft], when: str | None) -> list[Draft]:
+        if when is None:
+            return list(messages)
+        moment = read_time("occurred_at", when, caller.timezone, self._writer.clock())
+        return [{"occurred_at": moment.isoformat(), **message} for message in messages]
 
     def _stored(self, caller: Caller, message_ids: Sequence[str]) -> list[Memory]:
         limits.check_count("messages", message_ids, limits.BATCH_ITEMS, "send them in batches")
@@ -102,7 +115,8 @@ class Learner:
     ) -> Result:
         for message, known in reading.taught if self._assistant.configured else ():
             if said := statements_in(message.text):
-                self._assistant.later(partial(self._ask, caller, message, said, known, erasures))
+                job = partial(self._ask, caller, message, said, known, reading.kinds, erasures)
+                self._assistant.later(job)
         return result
 
     def _ask(
@@ -111,6 +125,7 @@ class Learner:
         message: Memory,
         said: Sequence[str],
         known: Sequence[Memory],
+        kinds: Container[str],
         erasures: int,
         model: LanguageModel,
     ) -> bool:
@@ -125,7 +140,7 @@ class Learner:
         if not nothing_erased() or self._writer.switches.paused:
             return False
         statements, unfounded = ask(model, said, message.speaker, known)
-        if statements:
+        if statements := [each for each in statements if each.kind in kinds]:
             self._writer.write(Request(caller), decide)
         if unfounded:
             raise ModelFailed(
@@ -141,12 +156,26 @@ def _is_unchanged(tx: Transaction, message: Memory) -> bool:
     return all(getattr(now, name) == getattr(message, name) for name in _AS_READ)
 
 
+def _checked(kinds: Sequence[str]) -> frozenset[str]:
+    for name in kinds:
+        if name not in LEARNED_KINDS:
+            known = ", ".join(sorted(LEARNED_KINDS))
+            raise invalid("kinds", f"{name[:40]!r} is not a kind that is learned; use {known}")
+    return frozenset(kinds) or LEARNED_KINDS
+
+
 class _Reading:
     """What the rules find in some messages. It is worked out before the write lock is taken."""
 
     def __init__(
-        self, writer: Writer, caller: Caller, said: Sequence[Memory], subjects: Sequence[str]
+        self,
+        writer: Writer,
+        caller: Caller,
+        said: Sequence[Memory],
+        subjects: Sequence[str],
+        kinds: Sequence[str],
     ) -> None:
+        self.kinds = _checked(kinds)
         concepts: dict[str, str] = {}
 
         def look(tx: Transaction) -> Result:
@@ -157,7 +186,10 @@ class _Reading:
         self.paused = writer.switches.paused
         self._subjects = subjects
         self._found: list[tuple[Memory, list[Finding]]] = [
-            (message, extract(message.text, speaker=message.speaker, concepts=concepts))
+            (
+                message,
+                extract(message.text, speaker=message.speaker, concepts=concepts, kinds=self.kinds),
+            )
             for message in said
             if message.role is Role.USER and not self.paused
         ]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from cofio._arguments import Message, id_of, turn_of
+from cofio._arguments import Message, Time, id_of, turn_of
 from cofio._calls import Bound, Call, Carrier, single
 from cofio._decoding import each
 from cofio._operations.admin import Admin
@@ -122,13 +122,16 @@ class Accessors(Bound[Carrier]):
         *,
         session_id: str | None = None,
         subjects: Sequence[str] | None = None,
+        kinds: Sequence[str] | None = None,
+        occurred_at: Time | None = None,
         apply: bool = True,
         request_id: str | None = None,
     ) -> Call[Learned]:
         """Fills and updates the kinds from what the user says, and returns what changed.
 
         `text` may also be a message, or several. It is not stored. What a stored message
-        teaches links to it.
+        teaches links to it. With `kinds`, only those are learned. `occurred_at` dates whatever
+        has no date of its own.
         """
         items: list[Any] = [text]
         if isinstance(text, Iterable) and not isinstance(text, str | dict):
@@ -141,6 +144,8 @@ class Accessors(Bound[Carrier]):
             message_ids=[id_of(item) for item in items if isinstance(item, _Stored)],
             session_id=session_id,
             subjects=subjects,
+            kinds=kinds,
+            occurred_at=occurred_at,
             apply=apply,
             request_id=request_id,
         )
@@ -153,14 +158,18 @@ class Accessors(Bound[Carrier]):
         *,
         session_id: str = "default",
         subjects: Sequence[str] | None = None,
+        kinds: Sequence[str] | None = None,
+        occurred_at: Time | None = None,
         request_id: str | None = None,
     ) -> Call[Learned]:
-        """Stores a turn, and learns from the user's side of it."""
+        """Stores a turn, and learns from the user's side of it: with `kinds`, only those."""
         return self._call(
             "RecordTurn",
             lambda reply: Learned(_SAVED(reply), each(Memory, "messages")(reply), reply.paused),
             messages=turn_of(user_text, assistant_text),
             session_id=session_id,
             subjects=subjects,
+            kinds=kinds,
+            occurred_at=occurred_at,
             request_id=request_id,
         )

@@ -2,7 +2,7 @@
 
 import asyncio
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import Any, TypeVar
@@ -26,7 +26,10 @@ _MOST_MESSAGES = 1000
 
 
 class CofioSession:
-    """The client's conversation `session_id`. With `learn`, the user's words are learned from."""
+    """The client's conversation `session_id`. With `learn`, the user's words are learned from.
+
+    `kinds` limits what they teach, as in `Client.learn`.
+    """
 
     def __init__(
         self,
@@ -34,6 +37,7 @@ class CofioSession:
         memory: Client,
         *,
         learn: bool = True,
+        kinds: Sequence[str] | None = None,
         session_settings: SessionSettings | None = None,
     ) -> None:
         # As a filter, None would select the messages of every conversation.
@@ -44,6 +48,7 @@ class CofioSession:
         self.session_settings = session_settings
         self._memory = blocking(memory)
         self._learn = learn
+        self._kinds = kinds
         self._turn = threading.Lock()
 
     async def get_items(self, limit: int | None = None) -> list[TResponseInputItem]:
@@ -98,7 +103,7 @@ class CofioSession:
                 self._memory.archive(plumbing)
         for said in (m for m in stored if self._learn and role_of(m) is Role.USER):
             with suppress(NotFound):
-                self._memory.learn(said, session_id=self.session_id)
+                self._memory.learn(said, session_id=self.session_id, kinds=self._kinds)
 
     def _pop(self) -> TResponseInputItem | None:
         for entry in self._entries():

@@ -275,7 +275,7 @@ class HandOffResponse(google.protobuf.message.Message):
     """The daemon is paused, so nothing was written."""
     @property
     def handoff(self) -> cofio.v1.types_pb2.Memory:
-        """Absent if the user asked for nothing in the conversation, or the daemon is paused."""
+        """Absent if the conversation was small talk or one quick question, or the daemon is paused."""
 
     def __init__(
         self,
@@ -302,12 +302,16 @@ class LearnRequest(google.protobuf.message.Message):
     SESSION_ID_FIELD_NUMBER: builtins.int
     SUBJECTS_FIELD_NUMBER: builtins.int
     APPLY_FIELD_NUMBER: builtins.int
+    KINDS_FIELD_NUMBER: builtins.int
+    OCCURRED_AT_FIELD_NUMBER: builtins.int
     request_id: builtins.str
     """Makes a retry safe."""
     session_id: builtins.str
     """Needed for working slots, and for reports on a recalled procedure."""
     apply: builtins.bool
     """False: say what would change, and store nothing. Absent: true."""
+    occurred_at: builtins.str
+    """When it was said, for the messages that have no date of their own. Absent: now."""
     @property
     def caller(self) -> cofio.v1.types_pb2.Caller:
         """Who is calling."""
@@ -324,6 +328,13 @@ class LearnRequest(google.protobuf.message.Message):
     def subjects(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
         """Look only for the concepts of these subjects. Empty: all."""
 
+    @property
+    def kinds(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """Learn only these kinds, of profile, fact, preference, rule, goal, decision, lesson, relation,
+        working and procedure. A concept's value is a fact. Without rule, how to contact the user is a
+        preference. Empty: all.
+        """
+
     def __init__(
         self,
         *,
@@ -334,11 +345,15 @@ class LearnRequest(google.protobuf.message.Message):
         session_id: builtins.str | None = ...,
         subjects: collections.abc.Iterable[builtins.str] | None = ...,
         apply: builtins.bool | None = ...,
+        kinds: collections.abc.Iterable[builtins.str] | None = ...,
+        occurred_at: builtins.str | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["_apply", b"_apply", "_session_id", b"_session_id", "apply", b"apply", "caller", b"caller", "session_id", b"session_id"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_apply", b"_apply", "_session_id", b"_session_id", "apply", b"apply", "caller", b"caller", "message_ids", b"message_ids", "messages", b"messages", "request_id", b"request_id", "session_id", b"session_id", "subjects", b"subjects"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_apply", b"_apply", "_occurred_at", b"_occurred_at", "_session_id", b"_session_id", "apply", b"apply", "caller", b"caller", "occurred_at", b"occurred_at", "session_id", b"session_id"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_apply", b"_apply", "_occurred_at", b"_occurred_at", "_session_id", b"_session_id", "apply", b"apply", "caller", b"caller", "kinds", b"kinds", "message_ids", b"message_ids", "messages", b"messages", "occurred_at", b"occurred_at", "request_id", b"request_id", "session_id", b"session_id", "subjects", b"subjects"]) -> None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_apply", b"_apply"]) -> typing.Literal["apply"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_occurred_at", b"_occurred_at"]) -> typing.Literal["occurred_at"] | None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_session_id", b"_session_id"]) -> typing.Literal["session_id"] | None: ...
 
@@ -380,10 +395,14 @@ class RecordTurnRequest(google.protobuf.message.Message):
     MESSAGES_FIELD_NUMBER: builtins.int
     SUBJECTS_FIELD_NUMBER: builtins.int
     WINDOW_FIELD_NUMBER: builtins.int
+    KINDS_FIELD_NUMBER: builtins.int
+    OCCURRED_AT_FIELD_NUMBER: builtins.int
     request_id: builtins.str
     """Makes a retry safe."""
     session_id: builtins.str
     """The conversation."""
+    occurred_at: builtins.str
+    """When the turn was said, for the messages that have no date of their own. Absent: now."""
     @property
     def caller(self) -> cofio.v1.types_pb2.Caller:
         """Who is calling."""
@@ -400,6 +419,10 @@ class RecordTurnRequest(google.protobuf.message.Message):
     def window(self) -> global___Window:
         """As in AddMessagesRequest."""
 
+    @property
+    def kinds(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """As in LearnRequest. The messages are stored whatever it names."""
+
     def __init__(
         self,
         *,
@@ -409,9 +432,12 @@ class RecordTurnRequest(google.protobuf.message.Message):
         messages: collections.abc.Iterable[global___MessageInput] | None = ...,
         subjects: collections.abc.Iterable[builtins.str] | None = ...,
         window: global___Window | None = ...,
+        kinds: collections.abc.Iterable[builtins.str] | None = ...,
+        occurred_at: builtins.str | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["caller", b"caller", "window", b"window"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["caller", b"caller", "messages", b"messages", "request_id", b"request_id", "session_id", b"session_id", "subjects", b"subjects", "window", b"window"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_occurred_at", b"_occurred_at", "caller", b"caller", "occurred_at", b"occurred_at", "window", b"window"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_occurred_at", b"_occurred_at", "caller", b"caller", "kinds", b"kinds", "messages", b"messages", "occurred_at", b"occurred_at", "request_id", b"request_id", "session_id", b"session_id", "subjects", b"subjects", "window", b"window"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["_occurred_at", b"_occurred_at"]) -> typing.Literal["occurred_at"] | None: ...
 
 global___RecordTurnRequest = RecordTurnRequest
 

@@ -63,12 +63,17 @@ _GRAMMAR = Grammar(
 # "Call the user" would also be how to address them.
 _PLAIN_VERBS = {"cal": "phone", "pho": "phone", "rin": "phone", "ema": "email", "tex": "text"}
 _PLAIN_VERBS |= {"mes": "message", "con": "contact"}
+_NOUNS = {"phone": "phone calls", "email": "emails", "text": "texts", "message": "messages"}
 
 
-def _contact(shape: str) -> Reader:
+def _contact(order: str, wish: str) -> Reader:
+    """Of someone who may give no rule, it is kept as a preference."""
+
     def read(match: re.Match[str], context: Context) -> list[Finding]:
         verb = _PLAIN_VERBS[match["verb"].lower().replace("-", "")[:3]]
-        return [Statement("rule", f"{shape} {verb} the user{match['how']}")]
+        if context.obeyed:
+            return [Statement("rule", f"{order} {verb} the user{match['how']}")]
+        return [Statement("preference", f"User {wish} {_NOUNS.get(verb, verb)}{match['how']}")]
 
     return read
 
@@ -77,6 +82,8 @@ def _no_mailing(match: re.Match[str], context: Context) -> list[Finding]:
     mailing = match["mailing"].removeprefix("your ")
     if not stands_alone(mailing):
         return []
+    if not context.obeyed:
+        return statement("preference", f"I do not want {mailing}", context)
     return [Statement("rule", f"Do not send the user {third_person(mailing, 'the user')}")]
 
 
@@ -144,17 +151,18 @@ FACTS = (
 #: A plain "don't" is mostly for the moment, but how to be contacted is meant to last.
 CONTACT = (
     *_GRAMMAR.rules(
-        _contact("Do not"),
+        _contact("Do not", "does not accept"),
         r"""
         (?:please )?(?:do not(?: ever)?|never) (?P<verb>{reach}) me(?P<how>{when_or_how}){for_good}
         (?:please )?(?:stop|quit) (?P<verb>{reaching}) me(?P<how>{when_or_how})
         """,
     ),
     *_GRAMMAR.rules(
-        _contact("Only"), r"(?:please )?only (?P<verb>{reach}) me(?= )(?P<how>{when_or_how})"
+        _contact("Only", "only accepts"),
+        r"(?:please )?only (?P<verb>{reach}) me(?= )(?P<how>{when_or_how})",
     ),
     *_GRAMMAR.rules(
-        _contact("Feel free to"),
+        _contact("Feel free to", "now accepts"),
         r"""
         (?:you (?:can|may)|it is (?:ok|okay|fine) to|feel free to) (?P<verb>{reach}) me\
             (?P<how>{when_or_how}) (?:now|again(?: now)?|any ?time|{standing})

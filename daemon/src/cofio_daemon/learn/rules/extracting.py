@@ -1,9 +1,9 @@
 """Says what one message teaches. Junk in memory is worse than a gap, so doubt teaches nothing."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import astuple, replace
 
-from cofio_daemon.learn.findings import Finding
+from cofio_daemon.learn.findings import LEARNED_KINDS, Finding, kind_of
 from cofio_daemon.learn.rules import (
     accounts,
     advice,
@@ -29,7 +29,11 @@ _HOLES = ("[redacted", GAP)
 
 
 def extract(
-    text: str, *, speaker: str | None = None, concepts: Mapping[str, str] = {}
+    text: str,
+    *,
+    speaker: str | None = None,
+    concepts: Mapping[str, str] = {},
+    kinds: Container[str] = LEARNED_KINDS,
 ) -> list[Finding]:
     """With a `speaker`, "I" is that person. `concepts` has the registered keywords as its keys."""
     own = own_words(text)
@@ -39,11 +43,13 @@ def extract(
         rules += relations.RULES
     found: list[Finding] = []
     for at, sentence in enumerate(said):
-        context = Context(speaker, concepts, nearby=said[max(0, at - 1) : at + 1])
+        context = Context(
+            speaker, concepts, nearby=said[max(0, at - 1) : at + 1], obeyed="rule" in kinds
+        )
         found += _taught(sentence, rules, context)
     if not speaker:
         found += working.mentions(own)
-    return [finding for finding in dict.fromkeys(found) if _is_whole(finding)]
+    return [each for each in dict.fromkeys(found) if kind_of(each) in kinds and _is_whole(each)]
 
 
 def _taught(sentence: str, rules: Sequence[Rule], context: Context) -> list[Finding]:

@@ -24,6 +24,8 @@ class Context:
     reason: str | None = None
     #: The sentence before the clause's own, if there is one, and then its own.
     nearby: Sequence[str] = ()
+    #: Whether the speaker may give rules.
+    obeyed: bool = True
 
 
 Reader = Callable[[re.Match[str], Context], Sequence[Finding]]

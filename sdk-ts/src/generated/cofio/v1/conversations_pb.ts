@@ -14,7 +14,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file cofio/v1/conversations.proto.
  */
 export const file_cofio_v1_conversations: GenFile = /*@__PURE__*/
-  fileDesc("Chxjb2Zpby92MS9jb252ZXJzYXRpb25zLnByb3RvEghjb2Zpby52MSK0AQoMTWVzc2FnZUlucHV0EhwKBHJvbGUYASABKA4yDi5jb2Zpby52MS5Sb2xlEgwKBHRleHQYAiABKAkSFAoHc3BlYWtlchgDIAEoCUgAiAEBEhgKC29jY3VycmVkX2F0GAQgASgJSAGIAQESGgoNbWV0YWRhdGFfanNvbhgFIAEoCUgCiAEBQgoKCF9zcGVha2VyQg4KDF9vY2N1cnJlZF9hdEIQCg5fbWV0YWRhdGFfanNvbiJgCgZXaW5kb3cSFgoJa2VlcF9sYXN0GAEgASgFSACIAQESHAoPc3VtbWFyaXplX2FmdGVyGAIgASgFSAGIAQFCDAoKX2tlZXBfbGFzdEISChBfc3VtbWFyaXplX2FmdGVyIqoBChJBZGRNZXNzYWdlc1JlcXVlc3QSIAoGY2FsbGVyGAEgASgLMhAuY29maW8udjEuQ2FsbGVyEhIKCnJlcXVlc3RfaWQYAiABKAkSEgoKc2Vzc2lvbl9pZBgDIAEoCRIoCghtZXNzYWdlcxgEIAMoCzIWLmNvZmlvLnYxLk1lc3NhZ2VJbnB1dBIgCgZ3aW5kb3cYBSABKAsyEC5jb2Zpby52MS5XaW5kb3ciOQoTQWRkTWVzc2FnZXNSZXNwb25zZRIiCghtZW1vcmllcxgBIAMoCzIQLmNvZmlvLnYxLk1lbW9yeSI8CgtDaGF0TWVzc2FnZRIcCgRyb2xlGAEgASgOMg4uY29maW8udjEuUm9sZRIPCgdjb250ZW50GAIgASgJIrgBChZHZXRDb252ZXJzYXRpb25SZXF1ZXN0EiAKBmNhbGxlchgBIAEoCzIQLmNvZmlvLnYxLkNhbGxlchISCgpzZXNzaW9uX2lkGAIgASgJEiAKBndpbmRvdxgDIAEoCzIQLmNvZmlvLnYxLldpbmRvdxITCgZzeXN0ZW0YBCABKAlIAIgBARIXCgptYXhfdG9rZW5zGAUgASgFSAGIAQFCCQoHX3N5c3RlbUINCgtfbWF4X3Rva2VucyJQChdHZXRDb252ZXJzYXRpb25SZXNwb25zZRInCghtZXNzYWdlcxgBIAMoCzIVLmNvZmlvLnYxLkNoYXRNZXNzYWdlEgwKBHRleHQYAiABKAkiWgoOSGFuZE9mZlJlcXVlc3QSIAoGY2FsbGVyGAEgASgLMhAuY29maW8udjEuQ2FsbGVyEhIKCnJlcXVlc3RfaWQYAiABKAkSEgoKc2Vzc2lvbl9pZBgDIAEoCSJVCg9IYW5kT2ZmUmVzcG9uc2USJgoHaGFuZG9mZhgBIAEoCzIQLmNvZmlvLnYxLk1lbW9yeUgAiAEBEg4KBnBhdXNlZBgCIAEoCEIKCghfaGFuZG9mZiLbAQoMTGVhcm5SZXF1ZXN0EiAKBmNhbGxlchgBIAEoCzIQLmNvZmlvLnYxLkNhbGxlchISCgpyZXF1ZXN0X2lkGAIgASgJEigKCG1lc3NhZ2VzGAMgAygLMhYuY29maW8udjEuTWVzc2FnZUlucHV0EhMKC21lc3NhZ2VfaWRzGAQgAygJEhcKCnNlc3Npb25faWQYBSABKAlIAIgBARIQCghzdWJqZWN0cxgGIAMoCRISCgVhcHBseRgHIAEoCEgBiAEBQg0KC19zZXNzaW9uX2lkQggKBl9hcHBseSI/Cg1MZWFyblJlc3BvbnNlEh4KBXNhdmVkGAEgAygLMg8uY29maW8udjEuU2F2ZWQSDgoGcGF1c2VkGAIgASgIIrsBChFSZWNvcmRUdXJuUmVxdWVzdBIgCgZjYWxsZXIYASABKAsyEC5jb2Zpby52MS5DYWxsZXISEgoKcmVxdWVzdF9pZBgCIAEoCRISCgpzZXNzaW9uX2lkGAMgASgJEigKCG1lc3NhZ2VzGAQgAygLMhYuY29maW8udjEuTWVzc2FnZUlucHV0EhAKCHN1YmplY3RzGAUgAygJEiAKBndpbmRvdxgGIAEoCzIQLmNvZmlvLnYxLldpbmRvdyJoChJSZWNvcmRUdXJuUmVzcG9uc2USHgoFc2F2ZWQYASADKAsyDy5jb2Zpby52MS5TYXZlZBIiCghtZXNzYWdlcxgCIAMoCzIQLmNvZmlvLnYxLk1lbW9yeRIOCgZwYXVzZWQYAyABKAhiBnByb3RvMw", [file_cofio_v1_details, file_cofio_v1_types]);
+  fileDesc("Chxjb2Zpby92MS9jb252ZXJzYXRpb25zLnByb3RvEghjb2Zpby52MSK0AQoMTWVzc2FnZUlucHV0EhwKBHJvbGUYASABKA4yDi5jb2Zpby52MS5Sb2xlEgwKBHRleHQYAiABKAkSFAoHc3BlYWtlchgDIAEoCUgAiAEBEhgKC29jY3VycmVkX2F0GAQgASgJSAGIAQESGgoNbWV0YWRhdGFfanNvbhgFIAEoCUgCiAEBQgoKCF9zcGVha2VyQg4KDF9vY2N1cnJlZF9hdEIQCg5fbWV0YWRhdGFfanNvbiJgCgZXaW5kb3cSFgoJa2VlcF9sYXN0GAEgASgFSACIAQESHAoPc3VtbWFyaXplX2FmdGVyGAIgASgFSAGIAQFCDAoKX2tlZXBfbGFzdEISChBfc3VtbWFyaXplX2FmdGVyIqoBChJBZGRNZXNzYWdlc1JlcXVlc3QSIAoGY2FsbGVyGAEgASgLMhAuY29maW8udjEuQ2FsbGVyEhIKCnJlcXVlc3RfaWQYAiABKAkSEgoKc2Vzc2lvbl9pZBgDIAEoCRIoCghtZXNzYWdlcxgEIAMoCzIWLmNvZmlvLnYxLk1lc3NhZ2VJbnB1dBIgCgZ3aW5kb3cYBSABKAsyEC5jb2Zpby52MS5XaW5kb3ciOQoTQWRkTWVzc2FnZXNSZXNwb25zZRIiCghtZW1vcmllcxgBIAMoCzIQLmNvZmlvLnYxLk1lbW9yeSI8CgtDaGF0TWVzc2FnZRIcCgRyb2xlGAEgASgOMg4uY29maW8udjEuUm9sZRIPCgdjb250ZW50GAIgASgJIrgBChZHZXRDb252ZXJzYXRpb25SZXF1ZXN0EiAKBmNhbGxlchgBIAEoCzIQLmNvZmlvLnYxLkNhbGxlchISCgpzZXNzaW9uX2lkGAIgASgJEiAKBndpbmRvdxgDIAEoCzIQLmNvZmlvLnYxLldpbmRvdxITCgZzeXN0ZW0YBCABKAlIAIgBARIXCgptYXhfdG9rZW5zGAUgASgFSAGIAQFCCQoHX3N5c3RlbUINCgtfbWF4X3Rva2VucyJQChdHZXRDb252ZXJzYXRpb25SZXNwb25zZRInCghtZXNzYWdlcxgBIAMoCzIVLmNvZmlvLnYxLkNoYXRNZXNzYWdlEgwKBHRleHQYAiABKAkiWgoOSGFuZE9mZlJlcXVlc3QSIAoGY2FsbGVyGAEgASgLMhAuY29maW8udjEuQ2FsbGVyEhIKCnJlcXVlc3RfaWQYAiABKAkSEgoKc2Vzc2lvbl9pZBgDIAEoCSJVCg9IYW5kT2ZmUmVzcG9uc2USJgoHaGFuZG9mZhgBIAEoCzIQLmNvZmlvLnYxLk1lbW9yeUgAiAEBEg4KBnBhdXNlZBgCIAEoCEIKCghfaGFuZG9mZiKUAgoMTGVhcm5SZXF1ZXN0EiAKBmNhbGxlchgBIAEoCzIQLmNvZmlvLnYxLkNhbGxlchISCgpyZXF1ZXN0X2lkGAIgASgJEigKCG1lc3NhZ2VzGAMgAygLMhYuY29maW8udjEuTWVzc2FnZUlucHV0EhMKC21lc3NhZ2VfaWRzGAQgAygJEhcKCnNlc3Npb25faWQYBSABKAlIAIgBARIQCghzdWJqZWN0cxgGIAMoCRISCgVhcHBseRgHIAEoCEgBiAEBEg0KBWtpbmRzGAggAygJEhgKC29jY3VycmVkX2F0GAkgASgJSAKIAQFCDQoLX3Nlc3Npb25faWRCCAoGX2FwcGx5Qg4KDF9vY2N1cnJlZF9hdCI/Cg1MZWFyblJlc3BvbnNlEh4KBXNhdmVkGAEgAygLMg8uY29maW8udjEuU2F2ZWQSDgoGcGF1c2VkGAIgASgIIvQBChFSZWNvcmRUdXJuUmVxdWVzdBIgCgZjYWxsZXIYASABKAsyEC5jb2Zpby52MS5DYWxsZXISEgoKcmVxdWVzdF9pZBgCIAEoCRISCgpzZXNzaW9uX2lkGAMgASgJEigKCG1lc3NhZ2VzGAQgAygLMhYuY29maW8udjEuTWVzc2FnZUlucHV0EhAKCHN1YmplY3RzGAUgAygJEiAKBndpbmRvdxgGIAEoCzIQLmNvZmlvLnYxLldpbmRvdxINCgVraW5kcxgHIAMoCRIYCgtvY2N1cnJlZF9hdBgIIAEoCUgAiAEBQg4KDF9vY2N1cnJlZF9hdCJoChJSZWNvcmRUdXJuUmVzcG9uc2USHgoFc2F2ZWQYASADKAsyDy5jb2Zpby52MS5TYXZlZBIiCghtZXNzYWdlcxgCIAMoCzIQLmNvZmlvLnYxLk1lbW9yeRIOCgZwYXVzZWQYAyABKAhiBnByb3RvMw", [file_cofio_v1_details, file_cofio_v1_types]);
 
 /**
  * One message of a conversation.
@@ -311,7 +311,7 @@ export const HandOffRequestSchema: GenMessage<HandOffRequest> = /*@__PURE__*/
  */
 export type HandOffResponse = Message<"cofio.v1.HandOffResponse"> & {
   /**
-   * Absent if the user asked for nothing in the conversation, or the daemon is paused.
+   * Absent if the conversation was small talk or one quick question, or the daemon is paused.
    *
    * @generated from field: optional cofio.v1.Memory handoff = 1;
    */
@@ -386,6 +386,22 @@ export type LearnRequest = Message<"cofio.v1.LearnRequest"> & {
    * @generated from field: optional bool apply = 7;
    */
   apply?: boolean | undefined;
+
+  /**
+   * Learn only these kinds, of profile, fact, preference, rule, goal, decision, lesson, relation,
+   * working and procedure. A concept's value is a fact. Without rule, how to contact the user is a
+   * preference. Empty: all.
+   *
+   * @generated from field: repeated string kinds = 8;
+   */
+  kinds: string[];
+
+  /**
+   * When it was said, for the messages that have no date of their own. Absent: now.
+   *
+   * @generated from field: optional string occurred_at = 9;
+   */
+  occurredAt?: string | undefined;
 };
 
 /**
@@ -470,6 +486,20 @@ export type RecordTurnRequest = Message<"cofio.v1.RecordTurnRequest"> & {
    * @generated from field: cofio.v1.Window window = 6;
    */
   window?: Window | undefined;
+
+  /**
+   * As in LearnRequest. The messages are stored whatever it names.
+   *
+   * @generated from field: repeated string kinds = 7;
+   */
+  kinds: string[];
+
+  /**
+   * When the turn was said, for the messages that have no date of their own. Absent: now.
+   *
+   * @generated from field: optional string occurred_at = 8;
+   */
+  occurredAt?: string | undefined;
 };
 
 /**
