@@ -75,6 +75,25 @@ def test_small_talk_does_not_displace_the_last_handoff(memory, chat):
     assert FIRST in memory.recall().text
 
 
+@pytest.mark.parametrize(
+    ("asked", "messages", "displaces"),
+    [
+        ("what does git rebase --onto do", 1, False),
+        ("Quick question: is Python 3.12 installed here?", 2, False),
+        ("Why does the checkout test fail on slow machines?", 5, True),
+        ("Why does the checkout test fail? Fix it.", 1, True),
+        ("Can you rename the queue to payouts?", 1, True),
+    ],
+)
+def test_one_quick_question_does_not_displace_it(memory, chat, asked, messages, displaces):
+    chat.hand_off()
+    later = memory.conversation("s2")
+    later.add_turn(asked)
+    later.add_messages([{"role": "assistant", "text": "Here is what I found."}] * messages)
+    later.hand_off()
+    assert (asked if displaces else FIRST) in memory.recall().text
+
+
 @pytest.mark.parametrize("filler", ["a line of the log ", "日志", "x"])
 def test_a_long_message_keeps_both_ends_and_the_handoff_stays_small(memory, filler):
     chat, middle = memory.conversation("s1"), filler * 20_000

@@ -91,6 +91,34 @@ def test_with_no_query_it_is_the_brief(memory):
     )
 
 
+def test_the_brief_tells_each_decision_once(memory):
+    memory.learn("We went with Vitest. We chose Postgres for sessions.")
+    memory.learn("Let's use Postgres for the job queue because we already run it")
+    memory.learn("We decided to drop IE support")
+    saved = ["Use Postgres for the job queue, since SKIP LOCKED is enough", "Dropped IE support"]
+    memory.add_many({"text": text, "kind": "decision"} for text in saved)
+    memory.decisions.record("Test runner", chosen="Vitest")
+    shown = {each.text.removesuffix(".") for each in memory.recall().memories}
+    assert shown == {*saved, "Test runner: chose Vitest", "sessions: chose Postgres"}
+
+
+def test_small_talk_brings_up_no_talk_and_is_not_brought_up(memory):
+    chat, asked = memory.conversation("earlier"), "my router keeps rebooting"
+    chat.add_turn("hi", "Hello! How can I help you today?")
+    chat.add_turn(asked)
+    chat.add_turn("ok thanks", "You're welcome, and have a nice day!")
+    for query in (
+        "ok thanks",
+        "Hello!",
+        "great, that's all for today 👍",
+        "thank you so much, bye",
+    ):
+        assert memory.recall(query).text == ""
+    for query in ("ok thanks, and the router?", "what did I say today?"):
+        assert {each.text for each in memory.recall(query).memories} <= {asked}
+    assert asked in memory.recall("ok thanks, and the router?").text
+
+
 def test_hot_memories_join_the_prefix_when_asked(memory):
     memory.add_many([{"text": "The boiler is new"}, {"text": "It may rain", "confidence": 0.75}])
     assert memory.recall().text == ""

@@ -1,5 +1,6 @@
 """A conversation's handoff: how it began and where it stopped, in its own words."""
 
+import re
 from collections.abc import Callable, Sequence
 from itertools import groupby
 
@@ -7,7 +8,7 @@ from cofio_daemon.domain.details import Role
 from cofio_daemon.domain.memory import Memory, Reach, Visibility
 from cofio_daemon.recall.session import as_quoted, handoff_key, is_quotable
 from cofio_daemon.recall.tokens import estimate_tokens, shorten
-from cofio_daemon.text.words import terms
+from cofio_daemon.text.small_talk import terms_of_matter
 from cofio_daemon.write.check import check_identifier
 from cofio_daemon.write.compose import propose
 from cofio_daemon.write.outcome import Result
@@ -17,12 +18,17 @@ from cofio_daemon.write.transaction import Changed, Transaction
 _REQUEST_TOKENS, _ANSWER_TOKENS = 70, 220
 # With fewer terms, courtesies apart, it is a "commit it", which tells the next session nothing.
 _LEAST_TERMS = 3
-_COURTESIES = frozenset(
-    terms(
-        "hi hello hey morning thanks cheers great good nice perfect awesome cool lovely looks "
-        "sounds ok okay yes yeah sure please go ahead bye goodbye see later tomorrow today night"
-    )
+# "Can you add retries?" asks for work, and is not among these.
+_INQUIRY = re.compile(
+    r"\W*+(?:(?:hi|hey|hello|quick question|please|(?:can|could) you)\W++)*+"
+    r"(?:what|which|who|where|why|how|explain|tell me|remind me|show me"
+    r"|(?:is|are|does|did|do (?:i|we|you)|should|can i)(?=.*\?))\b"
+    # No sentence follows, which might ask for more.
+    r"(?!.*[.!?]\s++\w)",
+    re.IGNORECASE | re.DOTALL,
 )
+# With more messages than this in its answer, a question has led to work.
+_MOST_IN_A_QUICK_ANSWER = 3
 _TERMS_OF_AN_ACCOUNT = 12
 _MOST_CHARS_READ = 4000
 
@@ -81,7 +87,7 @@ def _store(tx: Transaction, session_id: str, said: Sequence[Memory]) -> Result:
 
 
 def _wording(newest_first: Sequence[Memory]) -> str:
-    """Empty if the user asked for nothing."""
+    """Empty if the user asked for no work."""
     if not (asked := _requests(newest_first)):
         return ""
     last, first = asked
@@ -103,10 +109,15 @@ def _wording(newest_first: Sequence[Memory]) -> str:
 
 
 def _requests(newest_first: Sequence[Memory]) -> tuple[Memory, Memory] | None:
-    """The last and the first."""
+    """The last and the first. A question in passing leaves nothing to take up."""
     asked = [message for message in newest_first if message.role is Role.USER]
     last, first = (next(filter(_has_matter, order), None) for order in (asked, reversed(asked)))
-    return None if last is None or first is None else (last, first)
+    if last is None or first is None:
+        return None
+    since = newest_first[: newest_first.index(first)]
+    quick = sum(message.role is Role.ASSISTANT for message in since) <= _MOST_IN_A_QUICK_ANSWER
+    in_passing = last is first and quick and _INQUIRY.match(first.text[:_MOST_CHARS_READ])
+    return None if in_passing else (last, first)
 
 
 def _has_matter(message: Memory) -> bool:
@@ -114,7 +125,7 @@ def _has_matter(message: Memory) -> bool:
 
 
 def _terms_in(message: Memory) -> int:
-    return sum(term not in _COURTESIES for term in terms(message.text[:_MOST_CHARS_READ]))
+    return len(terms_of_matter(message.text[:_MOST_CHARS_READ]))
 
 
 def _quote(message: Memory, tokens: int) -> str:

@@ -12,7 +12,8 @@ from cofio_daemon.recall.novelty import is_chatter
 from cofio_daemon.recall.plan import Intent
 from cofio_daemon.recall.ranking import Match
 from cofio_daemon.recall.searching import Search
-from cofio_daemon.recall.session import is_talk_of
+from cofio_daemon.recall.session import is_talk
+from cofio_daemon.text.small_talk import is_small_talk
 
 
 class Group(NamedTuple):
@@ -52,17 +53,13 @@ def group_of(kind: str) -> Group:
 def choose(search: Search, budget: int, *, apart_from: str | None = None) -> list[Match]:
     """What deserves room, in that order: the groups take turns, in proportion to their places.
 
-    What was said in the session `apart_from` takes none, and nor does the chatter of others.
+    Small talk takes none, and brings up no talk. What was said in the session `apart_from` takes
+    none, and nor does the chatter of others.
     """
     count = min(max(budget // _TOKENS_PER_HIT, _FEWEST_HITS), _MOST_HITS)
-    ranked = [
-        match
-        for match in search.ranked(count, group_of)
-        if match.relevance >= weights.CHATTER_RELEVANCE or not is_chatter(match.memory)
-    ]
-    if apart_from is not None:
-        ranked = [match for match in ranked if not is_talk_of(apart_from, match.memory)]
-        ranked = [match for match in ranked if not is_chatter(match.memory)]
+    ranked = [match for match in search.ranked(count, group_of) if _tells(match, apart_from)]
+    if is_small_talk(search.question.text):
+        ranked = [match for match in ranked if not is_talk(match.memory)]
     relevant = search.relevant(ranked, search.query.searched)
     leading = {id(match) for match in relevant[:count]}
     by_group: defaultdict[Group, list[Match]] = defaultdict(list)
@@ -86,6 +83,15 @@ def choose(search: Search, budget: int, *, apart_from: str | None = None) -> lis
         chosen = [match for match in matches if id(match) in placed or id(match) in leading]
         turns += [(place / places, match) for place, match in enumerate(chosen)]
     return [match for _, match in sorted(turns, key=lambda turn: (turn[0], -turn[1].score))]
+
+
+def _tells(match: Match, apart_from: str | None) -> bool:
+    memory = match.memory
+    if memory.kind == "message" and is_small_talk(memory.text):
+        return False
+    if apart_from is None:
+        return match.relevance >= weights.CHATTER_RELEVANCE or not is_chatter(memory)
+    return not (memory.session_id == apart_from and is_talk(memory)) and not is_chatter(memory)
 
 
 def relationships_shown(intent: Intent) -> int:

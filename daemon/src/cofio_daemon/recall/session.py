@@ -1,6 +1,7 @@
 """The parts of a block that no query chooses: the session under way, or a new one's brief."""
 
 import heapq
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime
@@ -8,7 +9,7 @@ from itertools import islice
 
 import numpy as np
 
-from cofio_daemon.domain.details import MessageDetails, Role, SummaryDetails
+from cofio_daemon.domain.details import DecisionDetails, MessageDetails, Role, SummaryDetails
 from cofio_daemon.domain.filters import Filter
 from cofio_daemon.domain.kinds import Section
 from cofio_daemon.domain.memory import Memory
@@ -17,10 +18,14 @@ from cofio_daemon.index.owner import OwnerIndex
 from cofio_daemon.index.reader import View
 from cofio_daemon.index.threads import NONE
 from cofio_daemon.recall.block import Packer
+from cofio_daemon.text.words import terms
 
 _MOST_SLOTS, _RECENT_DECISIONS = 100, 5
 # A turn with a great many tool calls is cut short.
 _MOST_MESSAGES_IN_A_TURN = 50
+_REASON_AHEAD = re.compile(r"[.;]\s|\s(?:because|since|so that|[—–-])\s")
+_DECIDING = frozenset(terms("decided decision chose picked use went agreed settled team"))
+_MOST_CHARS_OF_A_GIST = 400
 
 
 def pack_session(packer: Packer, view: View, session_id: str, turns: int, *, alone: bool) -> None:
@@ -43,8 +48,29 @@ def pack_session(packer: Packer, view: View, session_id: str, turns: int, *, alo
 def pack_brief(packer: Packer, view: View, where: Filter) -> None:
     for handoff in _newest(view, where, "handoff", 1):
         packer.add(Section.MEMORIES, handoff, may_shorten=True)
-    for decision in _newest(view, where, "decision", _RECENT_DECISIONS):
+    decisions = _newest(view, where, "decision", 3 * _RECENT_DECISIONS)
+    for decision in islice(_each_once(decisions), _RECENT_DECISIONS):
         packer.add(Section.DECISIONS, decision)
+
+
+def _each_once(newest_first: Iterable[Memory]) -> Iterator[Memory]:
+    """An agent saves a decision in its own words, and learning saves it in the user's."""
+    newer: list[set[str]] = []
+    for decision in newest_first:
+        gist = _gist(decision)
+        # A bare "Chose Postgres" does not stand for all that Postgres was chosen for.
+        if not any(gist <= other or (len(other) > 1 and other <= gist) for other in newer if gist):
+            newer.append(gist)
+            yield decision
+
+
+def _gist(decision: Memory) -> set[str]:
+    """What was chosen and for what, without the reasons."""
+    if isinstance(known := decision.details, DecisionDetails):
+        said = f"{known.title} {known.chosen or ''}"
+    else:
+        said = _REASON_AHEAD.split(decision.text[:_MOST_CHARS_OF_A_GIST])[0]
+    return set(terms(said)) - _DECIDING
 
 
 def messages_of(view: View, session_id: str) -> Iterator[Memory]:
@@ -97,8 +123,8 @@ def retells(memory: Memory) -> bool:
     return handoff or isinstance(memory.details, SummaryDetails)
 
 
-def is_talk_of(session_id: str, memory: Memory) -> bool:
-    return memory.session_id == session_id and (memory.kind == "message" or retells(memory))
+def is_talk(memory: Memory) -> bool:
+    return memory.kind == "message" or retells(memory)
 
 
 def is_withheld(memory: Memory) -> bool:
