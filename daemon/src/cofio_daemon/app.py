@@ -80,90 +80,90 @@ async def serve(
         store = Store(home, settings, clock, health)
         store.place.on_lost = stop.ask
         running.callback(_close, store)
-        embedder = Embedder(loader, store, health)
+        core = _Core(running, home, settings, health, store, loader, clock)
+        features = _Features(running, core)
+        admin = _admin_service(core, features, listeners, tokens, stop)
+        await listeners.open(address, settings.tcp, key_pair, *_services(core, features), admin)
+        log.info(
+            "Serving %s at %s", home, " and ".join(filter(None, (address, listeners.tcp_address)))
+        )
+        await asyncio.to_thread(core.reembedder.adopt_when_ready)
+        await stop.asked.wait()
+        core.feed.close()
+        features.keeper.stop()
+        draining = asyncio.create_task(listeners.close(_GRACE_SECONDS))
+        await asyncio.wait([draining], timeout=_EMBEDDING_GRACE_SECONDS)
+        await asyncio.to_thread(core.embedder.stop)
+        await draining
+    if store.place.lost is not None:
+        raise CannotStart(f"stopped, since {store.place.lost}")
+    log.info("Stopped")
+    return stop.restart
+
+
+class _Core:
+    """What reads and writes the store. Each part stops with `running`, the last one first."""
+
+    def __init__(
+        self,
+        running: ExitStack,
+        home: Path,
+        settings: Settings,
+        health: Health,
+        store: Store,
+        loader: EncoderLoader,
+        clock: Clock,
+    ) -> None:
+        self.home, self.settings, self.health, self.clock = home, settings, health, clock
+        self.embedder = embedder = Embedder(loader, store, health)
         running.callback(embedder.stop)
         running.callback(finish_work)
-        indexes = Indexes(store, embedder, settings.ram_budget_mb * MIB)
-        reembedder = Reembedder(home, store, indexes, embedder, health)
-        reembedder.start(settings.encoder)
-        running.callback(reembedder.stop)
-        presenter = Presenter(store)
-        consequences: list[Consequence] = []
-        writer = Writer(store, indexes, embedder, presenter, clock, consequences)
-        reader, feed = Reader(indexes, presenter, clock), Feed(writer)
-        caches = Caches()
-        writer.on_forgotten = caches.drop
-        searcher, associator = Searcher(reader, embedder, store, caches), Associator(reader, writer)
-        recaller = Recaller(searcher, store)
-        embedder.on_embedded = associator.consider
-        embedder.on_progress = feed.announce
-        assistant = Assistant(settings.language_model, health)
-        summarizer = Summarizer(reader, writer, assistant, health)
-        conversations = Conversations(reader, writer, summarizer)
-        learner = Learner(reader, writer, conversations, assistant)
-        readers = Readers(settings.encodings)
-        keeper = Keeper(home, writer, reader, embedder, readers, health)
-        importer = Importer(reader, writer, summarizer, learner, settings.encodings)
+        self.indexes = indexes = Indexes(store, embedder, settings.ram_budget_mb * MIB)
+        self.reembedder = Reembedder(home, store, indexes, embedder, health)
+        self.reembedder.start(settings.encoder)
+        running.callback(self.reembedder.stop)
+        self.presenter, self.caches = Presenter(store), Caches()
+        #: Filled once the parts are there that need the writer themselves.
+        self.consequences: list[Consequence] = []
+        self.writer = Writer(store, indexes, embedder, self.presenter, clock, self.consequences)
+        self.reader, self.feed = Reader(indexes, self.presenter, clock), Feed(self.writer)
+        self.searcher = Searcher(self.reader, embedder, store, self.caches)
+        self.recaller = Recaller(self.searcher, store)
+        self.associator = Associator(self.reader, self.writer)
+        self.writer.on_forgotten = self.caches.drop
+        embedder.on_embedded = self.associator.consider
+        embedder.on_progress = self.feed.announce
+
+
+class _Features:
+    """What is built on the core: conversations, learning, folders, imports and upkeep."""
+
+    def __init__(self, running: ExitStack, core: _Core) -> None:
+        reader, writer, embedder, health = core.reader, core.writer, core.embedder, core.health
+        self.assistant = assistant = Assistant(core.settings.language_model, health)
+        self.summarizer = summarizer = Summarizer(reader, writer, assistant, health)
+        self.conversations = Conversations(reader, writer, summarizer)
+        self.learner = Learner(reader, writer, self.conversations, assistant)
+        readers = Readers(core.settings.encodings)
+        self.keeper = keeper = Keeper(core.home, writer, reader, embedder, readers, health)
+        self.ingester = Ingester(writer, readers, embedder.loader)
+        self.importer = Importer(reader, writer, summarizer, self.learner, core.settings.encodings)
+        self.housekeeper = Housekeeper(reader, writer, assistant)
         # Links go last, since the others find their way along those of an erased memory.
         retold, upkept = (summarizer, handoffs), (synthesis, returning)
         parts = derived, *retold, *upkept, conflicts, pulling, keeper.staleness, linking
-        consequences += [part.follow_changes for part in parts]
+        core.consequences.extend(part.follow_changes for part in parts)
         # What the imports made is there for good, and the collector need not walk it again.
         gc.freeze()
         keeper.start()
         running.callback(keeper.join)
         running.callback(readers.stop)
         running.callback(keeper.stop)
-        housekeeper = Housekeeper(reader, writer, assistant)
-        scheduler = Scheduler(housekeeper, writer, indexes, searcher, embedder, health)
+        scheduler = Scheduler(
+            self.housekeeper, writer, core.indexes, core.searcher, embedder, health
+        )
         scheduler.start()
         running.callback(scheduler.stop)
-        ingester = Ingester(writer, readers, loader)
-        await listeners.open(
-            address,
-            settings.tcp,
-            key_pair,
-            MemoryService(
-                writer, reader, searcher, conversations, learner, ingester, importer, feed
-            ),
-            RecallService(searcher, recaller, writer, feed),
-            KvService(Prefixes(reader), recaller, caches, clock),
-            ParametricService(writer, reader, assistant),
-            GraphService(writer, reader, associator),
-            SourceService(Sources(writer, reader, keeper)),
-            AdminService(
-                housekeeper,
-                writer,
-                searcher,
-                embedder,
-                home,
-                reembedder,
-                listeners,
-                tokens,
-                clock(),
-                settings,
-                health,
-                presenter,
-                lambda: assistant.pending + summarizer.background.pending,
-                lambda: keeper.indexer.pending,
-                stop.ask,
-            ),
-        )
-        log.info(
-            "Serving %s at %s", home, " and ".join(filter(None, (address, listeners.tcp_address)))
-        )
-        await asyncio.to_thread(reembedder.adopt_when_ready)
-        await stop.asked.wait()
-        feed.close()
-        keeper.stop()
-        draining = asyncio.create_task(listeners.close(_GRACE_SECONDS))
-        await asyncio.wait([draining], timeout=_EMBEDDING_GRACE_SECONDS)
-        await asyncio.to_thread(embedder.stop)
-        await draining
-    if store.place.lost is not None:
-        raise CannotStart(f"stopped, since {store.place.lost}")
-    log.info("Stopped")
-    return stop.restart
 
 
 class _Stop:
@@ -180,6 +180,41 @@ class _Stop:
         # Whoever wants it stopped for good has the last word.
         self.restart &= restart
         self._loop.call_soon_threadsafe(self.asked.set)
+
+
+def _services(core: _Core, features: _Features) -> tuple[object, ...]:
+    writer, reader, searcher, recaller = core.writer, core.reader, core.searcher, core.recaller
+    saving = features.conversations, features.learner, features.ingester, features.importer
+    return (
+        MemoryService(writer, reader, searcher, *saving, core.feed),
+        RecallService(searcher, recaller, writer, core.feed),
+        KvService(Prefixes(reader), recaller, core.caches, core.clock),
+        ParametricService(writer, reader, features.assistant),
+        GraphService(writer, reader, core.associator),
+        SourceService(Sources(writer, reader, features.keeper)),
+    )
+
+
+def _admin_service(
+    core: _Core, features: _Features, listeners: Listeners, tokens: Tokens, stop: _Stop
+) -> AdminService:
+    return AdminService(
+        housekeeper=features.housekeeper,
+        writer=core.writer,
+        searcher=core.searcher,
+        embedder=core.embedder,
+        home=core.home,
+        reembedder=core.reembedder,
+        listeners=listeners,
+        tokens=tokens,
+        started_at=core.clock(),
+        settings=core.settings,
+        health=core.health,
+        presenter=core.presenter,
+        pending_jobs=lambda: features.assistant.pending + features.summarizer.background.pending,
+        pending_files=lambda: features.keeper.indexer.pending,
+        stop=stop.ask,
+    )
 
 
 def _close(store: Store) -> None:
