@@ -9,7 +9,7 @@ from cofio_daemon.kinds.named import check_success, look_up
 from cofio_daemon.write.check import Checker, Draft
 from cofio_daemon.write.naming import check_title, title_key
 from cofio_daemon.write.outcome import Saved
-from cofio_daemon.write.reconcile import key_holder, reconcile
+from cofio_daemon.write.reconcile import key_holder
 from cofio_daemon.write.saving import save
 from cofio_daemon.write.transaction import Transaction
 
@@ -28,12 +28,13 @@ def add(
     details = ProcedureDetails(check_title("name", name), steps, when_to_use, preconditions, tools)
     draft = {**memory, "kind": "procedure", "key": title_key("procedure", "name", name)}
     proposal = propose_described(Checker(tx.caller, tx.now), draft, details)
-    old = key_holder(tx, proposal.memory)
-    if when_to_use is None and old and isinstance(old.details, ProcedureDetails):
-        # Or new steps would cost a procedure the words by which it is found.
-        details = replace(details, when_to_use=old.details.when_to_use)
-        proposal = propose_described(Checker(tx.caller, tx.now), draft, details)
-    return save(tx, proposal, _keeping_record)
+    if old := key_holder(tx, proposal.memory):
+        if when_to_use is None and isinstance(old.details, ProcedureDetails):
+            # Or new steps would cost a procedure the words by which it is found.
+            details = replace(details, when_to_use=old.details.when_to_use)
+            proposal = propose_described(Checker(tx.caller, tx.now), draft, details)
+        proposal = proposal._replace(memory=_with_record_of(old, proposal.memory))
+    return save(tx, proposal)
 
 
 def record_outcome(tx: Transaction, name: str, success: bool | None = None) -> Memory:
@@ -52,15 +53,12 @@ def record_outcome(tx: Transaction, name: str, success: bool | None = None) -> M
     return tx.put(memory._replace(details=counted, confidence=doubted))
 
 
-def _keeping_record(tx: Transaction, new: Memory) -> Saved:
+def _with_record_of(old: Memory, new: Memory) -> Memory:
     """The record belongs to the steps, so it outlives any other change."""
-    old, ours = key_holder(tx, new), new.details
-    theirs = old and old.details
-    if not (old and isinstance(ours, ProcedureDetails) and isinstance(theirs, ProcedureDetails)):
-        return reconcile(tx, new)
-    if ours.steps == theirs.steps:
-        ours = replace(ours, **{name: getattr(theirs, name) for name in _RECORD})
-        # One that was put away as outdated is vouched for by being added again.
-        confidence = old.confidence if old.confidence >= COLD_FROM else new.confidence
-        new = new._replace(details=ours, confidence=confidence)
-    return reconcile(tx, new)
+    match old.details, new.details:
+        case ProcedureDetails() as theirs, ProcedureDetails() as ours if ours.steps == theirs.steps:
+            record = {name: getattr(theirs, name) for name in _RECORD}
+            # One that was put away as outdated is vouched for by being added again.
+            confidence = old.confidence if old.confidence >= COLD_FROM else new.confidence
+            return new._replace(details=replace(ours, **record), confidence=confidence)
+    return new
