@@ -18,6 +18,7 @@ from cofio_daemon.domain.clock import Clock
 from cofio_daemon.domain.errors import CannotStart, Reason, Refusal, invalid
 from cofio_daemon.domain.memory import NAMESPACE_MARK
 from cofio_daemon.domain.tokens import Role, Token
+from cofio_daemon.store.place import sync_folder
 from cofio_daemon.text.secrets import redact
 
 log = logging.getLogger(__name__)
@@ -176,8 +177,4 @@ def _replace(path: Path, text: str) -> None:
         file.flush()
         os.fsync(file.fileno())
     draft.replace(path)
-    folder = os.open(path.parent, os.O_RDONLY)
-    try:
-        os.fsync(folder)
-    finally:
-        os.close(folder)
+    sync_folder(path.parent)

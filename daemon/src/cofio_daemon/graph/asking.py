@@ -44,10 +44,8 @@ def relations(
     end = None if object is None else _node(graph, "object", object)
     wanted = None if predicate is None else check_term("predicate", predicate)
     for memory in graph.relations(start or end):
-        if isinstance(found := memory.details, RelationDetails) and wanted in (
-            None,
-            found.predicate,
-        ):
+        found = memory.details
+        if isinstance(found, RelationDetails) and wanted in (None, found.predicate):
             ends = (start, found.subject), (end, found.object)
             if all(node is None or name_key(name) in node.keys for node, name in ends):
                 yield view.show(memory)

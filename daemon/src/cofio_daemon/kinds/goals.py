@@ -21,8 +21,9 @@ from cofio_daemon.write.saving import save_draft
 from cofio_daemon.write.transaction import Transaction
 
 ALL_GOALS = ("kind", "goal")
+MOST_LEVELS = 16
 
-_TRAIL, _DEEPEST = 50, 16
+_TRAIL = 50
 
 
 def add(
@@ -143,8 +144,8 @@ def _open_twin(tx: Transaction, new: Memory) -> Memory | None:
 
 
 def _check_depth(levels: int) -> None:
-    if levels > _DEEPEST:
-        raise invalid("parent", f"goals nest at most {_DEEPEST} deep; choose one higher up")
+    if levels > MOST_LEVELS:
+        raise invalid("parent", f"goals nest at most {MOST_LEVELS} deep; choose one higher up")
 
 
 def _levels(tx: Transaction, top: Memory) -> int:

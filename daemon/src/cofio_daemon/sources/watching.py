@@ -184,10 +184,7 @@ class Sources:
         )
 
     def _watchable(self, path: str) -> str:
-        root = _absolute(path)
-        if not os.path.exists(root):
-            raise invalid("path", f"{root} does not exist; name a folder on the daemon's machine")
-        if not os.path.isdir(root):
+        if not os.path.isdir(root := existing(path)):
             raise invalid("path", f"{root} is no folder; watch its folder, with include_globs")
         if not os.access(root, os.R_OK | os.X_OK):
             raise invalid("path", f"the daemon may not read {root}; change its permissions")
@@ -254,7 +251,7 @@ def _store(tx: Transaction, folder: Folder) -> Result:
 def existing(path: str) -> str:
     """Absolute, and through no symbolic link."""
     if not os.path.exists(real := _absolute(path)):
-        raise invalid("path", f"{real} does not exist; name one on the daemon's machine")
+        raise invalid("path", f"{real} does not exist; name a folder on the daemon's machine")
     return real
 
 

@@ -15,6 +15,7 @@ from cofio_daemon.domain.limits import check_fraction
 from cofio_daemon.domain.links import WIKILINK_MARK, Link, LinkType
 from cofio_daemon.domain.memory import CURRENT, Memory, Status, Usage
 from cofio_daemon.index.embedder import Lane
+from cofio_daemon.kinds.goals import MOST_LEVELS
 from cofio_daemon.store.tables import USAGE
 from cofio_daemon.text.names import name_key
 from cofio_daemon.transfer import lines
@@ -32,7 +33,6 @@ from cofio_daemon.write.transaction import Transaction
 
 # In this lane the embedder links and flags nothing. The file has the links and the flags.
 _LANE = Lane.BACKLOG
-_GOAL_LEVELS = 16
 _LINK_ENDING = re.compile(f"[0-9a-f]{{0,8}}|{WIKILINK_MARK}")
 _UNCOUNTED: dict[str, Any] = {"recall_count": 0, "last_recalled_at": None}
 
@@ -169,9 +169,8 @@ class Restoring:
             theirs = {_edition(version) for version in history}
             if _edition(stored) not in theirs or stored.version > memory.version:
                 ours = {_edition(version) for version in (stored, *tx.past(stored).values())}
-                return Skip.ALREADY_STORED if _edition(
-                    memory
-                ) in ours else Skip.CHANGED_HERE, stored
+                why = Skip.ALREADY_STORED if _edition(memory) in ours else Skip.CHANGED_HERE
+                return why, stored
         elif merged := self._merged(tx, memory, history):
             self._ids[row.value.id] = merged[1].id
             return merged
@@ -271,14 +270,14 @@ def _as_chunk(memory: Memory) -> tuple[object, ...]:
 
 def _check_ancestors(tx: Transaction, memory: Memory) -> None:
     goal: Memory | None = memory
-    for _ in range(_GOAL_LEVELS):
+    for _ in range(MOST_LEVELS):
         details = goal.details if goal else None
         if not isinstance(details, GoalDetails) or details.parent_id is None:
             return
         if details.parent_id == memory.id:
             break
         goal = tx.find(details.parent_id)
-    raise invalid("parent_id", f"makes a goal a part of itself, or over {_GOAL_LEVELS} levels deep")
+    raise invalid("parent_id", f"makes a goal a part of itself, or over {MOST_LEVELS} levels deep")
 
 
 def _link_id(link: Link, former_owner: str, source_id: str, target_id: str) -> str:

@@ -90,12 +90,11 @@ class Run:
                 result.saved += [] if memory is None else [Saved(memory)]
             return result
 
+        request = Request(self.caller)
         while True:
             try:
-                asked = Request(self.caller)
-                return done, self.writer.write(
-                    asked, decide, owners=[self.owner], lane=lane
-                ).embedded
+                result = self.writer.write(request, decide, owners=[self.owner], lane=lane)
+                return done, result.embedded
             except _Unfit:
                 done.clear()
 
