@@ -1,6 +1,7 @@
 import pytest
 
 import cofio
+from tests.e2e.disk import holders
 from tests.upkeep.samples import add, everything, texts
 
 
@@ -57,3 +58,16 @@ def test_an_erasure_lists_what_goes_with_it_and_cannot_be_undone(memory):
     assert not everything(memory)
     with pytest.raises(cofio.Conflict, match="cannot be undone"):
         memory.undo(applied)
+
+
+def test_what_is_spared_is_told_to_a_retry_but_not_logged(own_daemon):
+    memory = own_daemon.start().connect()
+    memory.add("Orders ship on Mondays")
+    memory.add("Refunds need a receipt", pinned=True)
+    for _ in range(2):
+        applied = memory.cleanup(kinds=["fact"], apply=True, request_id="once")
+        assert texts(applied.candidates) == ["Orders ship on Mondays"]
+        assert texts(applied.spared) == ["Refunds need a receipt"]
+    memory.admin.compact()
+    assert holders(own_daemon, applied.candidates[0].reason)
+    assert not holders(own_daemon, applied.spared[0].reason)

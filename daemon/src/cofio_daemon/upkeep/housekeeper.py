@@ -163,7 +163,8 @@ class Housekeeper:
         if not result.repeated:
             return steps
         logged = self._writer.store.read(OPERATIONS, owner=owner, operation_id=run.operation_id)
-        return [step for each in logged for step in applying.steps_of(each, survey.view.find)]
+        done = [step for each in logged for step in applying.steps_of(each, survey.view.find)]
+        return done + [step for step in steps if step.action is Action.SPARE]
 
 
 def _carry_out(survey: Survey, steps: list[Step], tx: Transaction) -> Result:
@@ -176,9 +177,10 @@ def _carry_out(survey: Survey, steps: list[Step], tx: Transaction) -> Result:
 
 
 def _logged(tx: Transaction, owner: str, run: Run, steps: Sequence[Step]) -> Operation:
+    # What is spared now is spared by each later run too, so it would fill the log.
     done = [step for step in steps if step.action is not Action.SPARE]
     touched = {m.id for step in done for m in (*step.archived, step.result or step.memories[0])}
-    firsts = (step.memories[0] for step in steps)
+    firsts = (step.memories[0] for step in done)
     audiences = {f"{m.visibility}:{m.audience}" for m in firsts if m.audience is not None}
     return Operation(
         secrets.token_hex(10),
@@ -187,7 +189,7 @@ def _logged(tx: Transaction, owner: str, run: Run, steps: Sequence[Step]) -> Ope
         run.job.name,
         tx.now,
         len(touched),
-        applying.to_json([] if run.job.name == ERASURE else steps),
+        applying.to_json([] if run.job.name == ERASURE else done),
         tx.caller.project,
         run.scheduled,
         audiences=tuple(sorted(audiences)),
