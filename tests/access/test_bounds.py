@@ -126,6 +126,19 @@ def test_a_token_writes_only_the_namespaces_that_it_lists(team, ana, bo):
     memory.forget(saved)
 
 
+def test_a_teammate_signs_a_new_value_and_an_edit_only_if_asked_to(team, ana, bo):
+    ours = uuid4().hex
+    hers, his = (
+        team.bearing(team.token("write", user_ids=[name], namespaces=[ours]), namespaces=[ours])
+        for name in (ana, bo)
+    )
+    saved = hers.add("Lunch is at noon", namespace=ours, key="lunch")
+    his.update(saved, text="Lunch is at twelve")
+    his.update(saved, text="Lunch is at one", captured_by=bo)
+    hers.add("Lunch is at two", namespace=ours, key="lunch")
+    assert [version.captured_by for version in hers.history(saved)] == [ana, ana, bo, ana]
+
+
 def test_the_log_shows_a_token_no_id_from_a_namespace_that_it_cannot_read(team, ana):
     namespace = uuid4().hex
     inside = team.bearing(
