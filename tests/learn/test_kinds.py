@@ -227,3 +227,10 @@ def test_an_old_chat_is_learned_as_of_its_date(memory):
     memory.learn([dated, "I live in Leeds"], occurred_at=date(2024, 1, 1))
     homes = [value.text for value in memory.profile.history("location")]
     assert homes == ["Leeds", "Ghent", "Oslo", "Porto"]
+
+
+def test_a_longer_tier_replaces_a_plan_and_a_membership_does_not(memory):
+    memory.learn("I'm on the pro plan")
+    [upgraded] = memory.learn("I upgraded to the pro max plan")
+    assert [old.text for old in upgraded.replaced] == ["User is on the pro plan"]
+    assert not memory.add("I now have a gold membership").replaced

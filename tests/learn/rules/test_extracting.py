@@ -181,3 +181,45 @@ def test_the_block_teaches_nothing_even_when_damaged(lines, section):
     body = f"## {section}\n" + "".join(f"- {' '.join(line.split())}\n" for line in lines)
     for block in (OPENING + body + CLOSING, OPENING + body, body + CLOSING, body):
         assert extract(block) == []
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "I live in London. Sorry, I meant Luton",
+        "I live in Leeds, no wait, Sheffield",
+        "my email is jo@example.com. oops typo, it's joe@example.com",
+        "My number is 07700 900111. No that's the old one",
+        "I cancelled my subscription. Actually no, I only paused it",
+        "we switched from Jest to Vitest last year but switched back",
+        "the server runs on port 3000 but it should be 8080",
+        "our staging db is on Postgres 14, I think",
+        "never commit .env files. well except .env.example",
+        "Here's my test data. My name is John Doe.",
+        "My character is a bard. I have a horse named Pip",
+        "the bot replied I am a doctor",
+        "e.g. I live in Paris",
+        "I'm based in Lyon for the summer",
+        "my order number is 55512345678",
+        "don't r\u0131ng me",
+    ],
+)
+def test_what_is_taken_back_made_up_or_passing_teaches_nothing(message):
+    assert extract(message) == []
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "I live in London. No wait, I live in Luton",
+        "I live in Luton. Sorry, I meant to ask about trains",
+        "I live in Luton. There is actually no station near me",
+        "I have lived in Luton for six months",
+    ],
+)
+def test_what_is_not_taken_back_stands(message):
+    assert extract(message) == [ProfileValue("location", "Luton")]
+
+
+def test_a_language_that_is_spoken_badly_stays_out_of_the_profile():
+    assert extract("I speak French badly") == [Statement("fact", "User speaks French badly")]

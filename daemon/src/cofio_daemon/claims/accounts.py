@@ -8,6 +8,8 @@ from cofio_daemon.claims.tokens import Kind, Token, key_of, keys_of
 from cofio_daemon.claims.verdict import Verdict, flagged_if, replaces_if
 
 _PLANS = keys_of("plan tier tariff package subscription membership")
+# A membership is seldom of the firm that the plan is with, so the word tells them apart.
+_ANY_PLAN = _PLANS - keys_of("membership")
 _TIERS = keys_of("""free basic starter lite essential standard plus pro professional premium max
     ultra ultimate unlimited bronze silver gold platinum individual personal family student team
     business enterprise""")
@@ -43,7 +45,9 @@ def compare(old: Clause, new: Clause) -> Verdict | None:
     if was.of != now.of:
         # "The Sprout plan" may be a tier, or another product's plan.
         return flagged_if(was.what == "plan" and changed and old.subject == new.subject)
-    if set(was.value) <= set(now.value) or set(now.value) <= set(was.value):
+    # An address may be given with or without its flat, but "pro max" is not "pro".
+    fewer, more = sorted((set(was.value), set(now.value)), key=len)
+    if fewer == more or (fewer < more and was.what == "address"):
         return replaces_if(was.value == now.value) if new.negated else Verdict.DISTINCT
     if new.negated:
         return Verdict.DISTINCT
@@ -80,7 +84,7 @@ def _plan(clause: Clause, about: frozenset[str], words: tuple[Token, ...]) -> _D
     tiers = keys & _TIERS
     if not tiers or not (words[-1].key in _PLANS or clause.head in _PLANS):
         return None
-    return _Detail("plan", (about | keys) - tiers - _PLANS - _ADDS_NOTHING, tuple(sorted(tiers)))
+    return _Detail("plan", (about | keys) - tiers - _ANY_PLAN - _ADDS_NOTHING, tuple(sorted(tiers)))
 
 
 def _is_street(words: tuple[Token, ...]) -> bool:

@@ -70,7 +70,9 @@ def _contact(order: str, wish: str) -> Reader:
     """Of someone who may give no rule, it is kept as a preference."""
 
     def read(match: re.Match[str], context: Context) -> list[Finding]:
-        verb = _PLAIN_VERBS[match["verb"].lower().replace("-", "")[:3]]
+        # A pattern that ignores case also takes a Turkish dotless i for an i.
+        if not (verb := _PLAIN_VERBS.get(match["verb"].lower().replace("-", "")[:3])):
+            return []
         if context.obeyed:
             return [Statement("rule", f"{order} {verb} the user{match['how']}")]
         return [Statement("preference", f"User {wish} {_NOUNS.get(verb, verb)}{match['how']}")]

@@ -133,7 +133,7 @@ _ORDER_TO_ASSISTANT = _pattern(r"(?:always|never|do not) {serving}")
 # Nothing after one of these is asserted.
 _SUPPOSING = _pattern(r"""
     (?:(?:what )?if|unless|when|whenever|once|assuming|supposing|say|imagine|in case|apparently)\b
-    (?:for (?:example|instance)|according to|ideally|one day|someday)\b
+    (?:for (?:example|instance)|according to|ideally|one day|someday|e\.?g)\b
     in (?:my|the|this|a) (?:\w+ )?(?:novel|story|dream|game|book|campaign|world)\b
     .*\b(?:said|says|told|tells|claims?|claimed|thinks|wrote|dream(?:t|ed| that)|my character)\b
 """)
@@ -144,6 +144,7 @@ _DOUBTING = _pattern(r"""
     (?!please (?:do not|never|stop) ){asking}
     .*\b(?:think|thought|guess|wish|hope|heard|wonder\w*|maybe|perhaps|might|if)\b
     .*\b(?:say|saying|tell \w+|assume|believe|pretend|true|means?|mention|reckon|bet)(?: that)?$
+    .*\b(?:repl(?:ied|ies)|(?:answer|respond|print|show|display|insist)(?:ed|s))(?: that)?$
     (?!I |my |we ).* (?:like|such as|saying|say|that|where) (?:I|my|we)\b
 """)
 # No rule reads these, and they are most of what people say to an assistant.

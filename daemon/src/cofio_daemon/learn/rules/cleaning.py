@@ -36,6 +36,9 @@ _GRAMMAR = Grammar(
         hypothetical|let'?s (?:do|have|run|simulate) an? (?:mock|practice|simul)|simulate an?\b
         role-?\s?play(?! game)|let'?s (?:say|pretend|play)|act (?:as|like)\s|in this scenario
         (?:generate|make up|invent) (?:\w+ ){0,2}(?:fake|test|sample|dummy|persona|character)\b
+        (?:here'?s|here is|this is|use) (?:\w+ )?(?:fake|test|sample|dummy|mock|example) \
+            (?:data|input|user|record|profile|text)\b
+        my (?:\S+ )?character(?: is|'s)\b
         fictional|in (?:the )?first person|from the (?:perspective|point of view) of
         (?:write|tell|create|make up|compose|continue) (?:\w+ ){0,4}\
             (?:story|poem|song|scene|monologue|dialogue|joke|fiction|diary entry)\b

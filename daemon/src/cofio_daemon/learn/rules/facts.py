@@ -102,7 +102,7 @@ _GRAMMAR = Grammar(
     """,
     figure=r"""
         around|myself|for (?:\w+one|a couple|about)|many hats|a society|to \w+ (?:an?|the)\b
-        fear|hope|denial|my (?!own|\w+'s|\w* ?{kin})|an? \S+ pace|\d+$
+        (?:\w+ )?(?:fear|hope|denial)\b|my (?!own|\w+'s|\w* ?{kin})|an? \S+ pace|\d+$
     """,
     acquired=r"""
         (?=(?:an?|my|our|{number}|new)\b|(?:the )?{capital})\
@@ -167,6 +167,10 @@ _GRAMMAR = Grammar(
         rent|salary|(?:working|work|office) hours|allergies|\w+ order|dose|background|diet|religion
         (?:monthly|weekly|annual|grocery) budget
     """,
+    # The next one would replace it, though both hold.
+    one_of_many=r"""
+        (?:\w+ )?(?:order|ticket|case|tracking|invoice|booking|confirmation|reference|flight) number
+    """,
     complaint=r"""
         (?:not|so|too|very|pretty|quite|really|still|just|wrong|slow|\w+ed)\b
         an? {figurative}|\w+ing\b(?! and|,)
@@ -210,7 +214,8 @@ RULES = (
         we {adv}(?:have|own) (?:an?|{number}) (?:{word} ){0,2}(?:{kin}|{pet}|year.old|house|car\b).*
         we {adv}live (?:in|on) an? (?!world|time|society|age|era).*
         we are (?:expecting (?:a baby|twins|our)|getting married).*
-        (?:my|our(?= \w* ?anniversary)) (?:{word} ){0,2}{attribute} {be} (?!{complaint}).+
+        (?:my|our(?= \w* ?anniversary)) (?!{one_of_many})(?:{word} ){0,2}{attribute} {be} \
+            (?!{complaint}).+
         (?:my|our) wedding is (?:on |in )?(?:the )?(?:\d|{calendar}).*
         {my_thing}{of_a_thing}
         \w+(?: \w+)? gives? me (?:\w+ )?(?:{condition}|heartburn|headaches|hives)

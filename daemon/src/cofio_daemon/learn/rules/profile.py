@@ -72,6 +72,9 @@ _NOT_A_ROLE = _GRAMMAR.pattern(r"""
     \b(?:{det}|to|for)\s
 """)
 _SWITCH = _GRAMMAR.pattern(r"\bfrom {technology}| for (?:the|our) ")
+_A_STAY = _GRAMMAR.pattern(r"""
+    ^(?!.*\bhave\b).* for (?:the (?:{calendar}|{unit})|(?:an?|a few|{number}) (?:day|week|month))
+""")
 _PLACE = _GRAMMAR.pattern(r"\b{place}")
 
 
@@ -108,7 +111,9 @@ def _slots(*, ended: bool = False) -> Reader:
         for slot, said in match.groupdict().items():
             if not said:
                 continue
-            if not (value := _tidied(slot, said)):
+            if not (value := _tidied(slot, said)) or (
+                slot == "location" and _A_STAY.match(match[0])
+            ):
                 return []
             found += _filled(slot, value, context, ended=ended)
         return found
@@ -117,6 +122,8 @@ def _slots(*, ended: bool = False) -> Reader:
 
 
 def _languages(match: re.Match[str], context: Context) -> list[Finding]:
+    if re.search(r"\b(?:badly|poorly|barely|hardly)\b", match[0]):
+        return []
     spoken = re.split(r"\b(?:no|not|learning|to|with)\b", match[0])[0]
     names = [language.title() for language in _LANGUAGE.findall(spoken)]
     return [found for name in names for found in _filled("languages", name, context)]

@@ -33,6 +33,17 @@ _SENTENCE_END = re.compile(
 )
 _JOKE = pattern(r"\b(?:jk|j/k|kidding|joking|yeah right|sarcasm|as if I)\b|(?<!\S)/s\b|🙄|🙃")
 
+# What stands before one of these no longer holds as it was said.
+_SECOND_THOUGHT = pattern(r"""
+    (?:^|(?<=[,;.!-] ))(?:no,? wait|wait,? no|actually,? no|not really|(?:scratch|ignore) that\
+        |(?:oops,? |sorry,? )?typo|just testing(?: you)?)(?:[,.!;:]|$)
+    \b(?:sorry|oops|no|wait|my bad),? I meant?\b(?! to (?!say))(?: to say)?  |  \bsaid no ?one\b
+    ^(?:no|oops|sorry),? that is (?:wrong|not right|(?:the|my) old)\b
+    ^(?:well,? )?(?=(?:except|unless|until) )  |  , I (?:think|guess|believe)\W*+$
+    \bbut (?:then )?(?:I |we )?(?:(?:switched|went|moved|rolled) back|reverted|changed \w+ minds?)\b
+    \bbut (?:it|that) (?:should|is (?:meant|supposed) to) be (?=\d|{capital})
+""")
+
 _INTRODUCTION = pattern(
     r"^((?:hi|hello|hey)\W++I am )([a-z]+)(?=, an? | and I (?:live|work|am an?) | from )"
 )
@@ -67,7 +78,10 @@ _LONGEST_SENTENCE = 800
 
 
 def sentences(text: str) -> list[str]:
-    """A joke is left out, with the sentence before it if it only says "just kidding"."""
+    """A joke is left out, with the sentence before it if it only says "just kidding".
+
+    So is what the speaker takes back.
+    """
     kept: list[str] = []
     for sentence in _SENTENCE_END.split(text):
         if len(sentence) > _LONGEST_SENTENCE:
@@ -75,7 +89,10 @@ def sentences(text: str) -> list[str]:
         if not _JOKE.search(sentence):
             plain = " ".join(_TOKEN.sub(_respelled, _EMOJI.sub("", _lowered(sentence))).split())
             plain = _ON_THE_LINE.sub(lambda said: f"my name is {said[1].rstrip('.')};", plain)
-            kept.append(_INTRODUCTION.sub(lambda said: said[1] + said[2].title(), plain))
+            *taken_back, plain = _SECOND_THOUGHT.split(plain)
+            if taken_back and not bare(taken_back[0]):
+                del kept[-1:]
+            kept.append(_INTRODUCTION.sub(lambda said: said[1] + said[2].title(), plain.strip()))
         elif sentence.count(" ") < 3:
             del kept[-1:]
     return kept
