@@ -115,17 +115,18 @@ check-docs: install $(BUF)
 		|| { echo "docs/reference is stale: run 'make docs'."; exit 1; }
 
 check-breaking: $(BUF)
-	$(BUF) breaking --against $(PROTO_IMAGE)
+	$(BUF) breaking --against $(PROTO_IMAGE) \
+		|| { echo "This would break users' programs. Put it back, and add the new beside it."; exit 1; }
 
 # Adds what is new to the snapshot of public names and to the protos' image. It refuses a break.
 add-names: install sdk-ts check-breaking
 	$(BIN)/python -m scripts.names
 	$(WRITE_PROTO_IMAGE)
 
-# Forgets what earlier releases promised: their protos, their names and their stores of this format.
+# Forgets what earlier releases promised: their protos, names and samples of today's formats.
 rewrite-baselines: install sdk-ts
 	$(BIN)/python -m scripts.names --rewrite
-	$(BIN)/python -m tests.release.make_stores
+	$(BIN)/python -m tests.release.make_stores --rewrite
 	$(WRITE_PROTO_IMAGE)
 
 lock:

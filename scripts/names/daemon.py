@@ -1,4 +1,4 @@
-"""The settings and variables, the reasons of errors, and the MCP tools."""
+"""The settings and variables, and the MCP tools."""
 
 import asyncio
 import json
@@ -8,7 +8,6 @@ from typing import Any
 
 import cofio
 from cofio_cli.mcp_server.tools import server
-from cofio_daemon.domain.errors import Reason
 from scripts.names import REQUIRED, Entries
 from scripts.settings import keys
 
@@ -20,10 +19,6 @@ def settings() -> Entries:
     for file in Path(cofio.__file__).parent.glob("*.py"):
         for name in re.findall(r'environ\.get\("(COFIO_\w+)"', file.read_text(encoding="utf-8")):
             yield (f"${name}",)
-
-
-def errors() -> Entries:
-    return ((reason.name, reason.code) for reason in Reason)
 
 
 def tools() -> Entries:

@@ -4,7 +4,16 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from scripts.names import REQUIRED, Entries, command_line, daemon, json_keys, python_sdk, typescript
+from scripts.names import (
+    REQUIRED,
+    Entries,
+    codes,
+    command_line,
+    daemon,
+    json_keys,
+    python_sdk,
+    typescript,
+)
 
 Names = dict[str, set[str]]
 
@@ -12,16 +21,21 @@ FOLDER = Path(__file__).parents[2] / "tests/release/names"
 SURFACES: dict[str, Callable[[], Entries]] = {
     "cli": command_line.names,
     "cli-json": json_keys.names,
-    "errors": daemon.errors,
+    "errors": codes.reasons,
     "mcp": daemon.tools,
     "python": python_sdk.names,
     "settings": daemon.settings,
     "typescript": typescript.names,
+    "warnings": codes.warnings,
 }
+BROKEN = "These would break users' programs. Put each back as it was, and add the new beside it:"
 
 
 def current(surface: str) -> Names:
-    return parse(_line(name, facts) for name, *facts in SURFACES[surface]())
+    names: Names = {}
+    for name, *facts in SURFACES[surface]():
+        names.setdefault(name, set()).update(facts)
+    return names
 
 
 def committed(surface: str) -> Names:

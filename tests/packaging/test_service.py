@@ -42,6 +42,7 @@ def test_it_takes_over_from_a_daemon_and_leaves_nothing(cli, own_daemon, model, 
     with own_daemon.start().connect() as memory:
         saved = memory.add("The deadline is March 3rd").memory
     installed = cli.json("service", "install")
+    assert installed.keys() >= {"installed", "home", "log"}
     assert own_daemon.process.wait(60) == 0
     assert systemctl.arguments[-2:] == [
         f"--user enable {installed['files'][0]}",
@@ -54,7 +55,8 @@ def test_it_takes_over_from_a_daemon_and_leaves_nothing(cli, own_daemon, model, 
     with own_daemon.connect() as memory:
         assert memory.get(saved).text == saved.text
 
-    assert cli.json("service", "uninstall")["files"] == installed["files"]
+    removed = {"installed": False, "was_installed": True, "files": installed["files"]}
+    assert cli.json("service", "uninstall").items() >= removed.items()
     assert systemctl.arguments[-1] == "--user disable cofio.service"
     assert not own_daemon.endpoint.is_listening()
     assert not files_in(user)

@@ -9,12 +9,15 @@ from pathlib import Path
 from cofio import Memory
 from tests.release.furnishing import WRITTEN_AT
 
-STORES = Path(__file__).with_name("stores")
+STORES, EXPORTS = (Path(__file__).with_name(name) for name in ("stores", "exports"))
+#: In the encrypted home.
+KEY_FILE = "throwaway.key"
 #: One memory has expired by then, and the working slot has not.
 READ_AT = WRITTEN_AT + timedelta(hours=1)
 
 
-def read_all(daemon):
+def read_all(daemon, *, restored=False):
+    """A store that was restored from a backup has no events from before, and no tokens."""
     with daemon.connect(user_id="ana", see_all=True) as ana:
         bo = ana.for_user("bo")
         owned = {"ana": ana.export(), "bo": bo.export(), "ops": bo.export(namespace="ops")}
@@ -38,18 +41,23 @@ def read_all(daemon):
             "operations": ana.operations(),
             "folders": [{k: v for k, v in vars(folder).items() if k not in ("state", "reason")}],
             "files": ana.sources.files(folder),
-            "events of bo": list(bo.events(after_revision=0, follow=False)),
             "users": ana.admin.users(),
-            "tokens": ana.admin.tokens(),
             "switches": [ana.admin.status().switches],
         }
+        if not restored:
+            views["events of bo"] = list(bo.events(after_revision=0, follow=False))
+            views["tokens"] = ana.admin.tokens()
     return _plain(whole, by_id=False) | _plain(views, by_id=True)
 
 
-def _definitions(client):
+def exported(client):
     client.export_file(file := io.BytesIO())
-    records = map(json.loads, file.getvalue().splitlines())
-    return sorted((r for r in records if r["record"] == "definition"), key=lambda r: r["id"])
+    return list(map(json.loads, file.getvalue().splitlines()))
+
+
+def _definitions(client):
+    records = (record for record in exported(client) if record["record"] == "definition")
+    return sorted(records, key=lambda record: record["id"])
 
 
 def _plain(value, by_id):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from scripts.names.snapshot import SURFACES, additions, breaks, committed, current, parse
+from scripts.names.snapshot import BROKEN, SURFACES, additions, breaks, committed, current, parse
 from tests.typescript.conftest import _built  # noqa: F401
 
 # It runs every command.
@@ -13,7 +13,7 @@ SLOW = {"cli-json": pytest.param("cli-json", marks=pytest.mark.long)}
 def test_the_names_are_those_of_the_snapshot(surface):
     old, new = committed(surface), current(surface)
     if broken := list(breaks(old, new)):
-        pytest.fail("\n".join(["This would break users' programs:", *broken]), pytrace=False)
+        pytest.fail("\n".join([BROKEN, *broken]), pytrace=False)
     if added := additions(old, new):
         pytest.fail("\n".join(["Run `make add-names`, for these:", *added]), pytrace=False)
 
