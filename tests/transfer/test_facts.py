@@ -141,6 +141,25 @@ def test_columns_that_cofio_knows(memory):
     assert (idea.occurred_at.hour, idea.metadata) == (9, {"Role": "Chef"})
 
 
+@pytest.mark.parametrize("format", [None, "csv"])
+@pytest.mark.parametrize("above", ["", "Exported:,2024-03-01\n\n"])
+@pytest.mark.parametrize("sort", ["note", "fact", "text"])
+def test_a_row_is_not_taken_for_the_header(memory, sort, above, format):
+    content = f"{above}Idea,Type\nBuy milk,task\nUse tabs,{sort}\nCall Bo,task\nPay Cy,task\n"
+    with pytest.raises(cofio.InvalidInput, match="--text-column"):
+        imported(memory, content, format=format)
+    imported(memory, content, text_column="Idea")
+    assert texts(memory) == ["Buy milk", "Use tabs", "Call Bo", "Pay Cy"]
+
+
+@pytest.mark.parametrize(
+    "top", ["Author:,Ana\nNote,Who", "From Ana, in March\nNote,Date", "Ideas,\nNote,Who"]
+)
+def test_a_title_as_wide_as_the_table_is_no_header(memory, top):
+    imported(memory, f"{top}\nBuy milk,2024-03-01\nCall Bo,2024-03-02\n")
+    assert texts(memory) == ["Buy milk", "Call Bo"]
+
+
 def test_one_column_keeps_its_commas_and_roles_make_a_chat(memory):
     imported(memory, "text\nTea, then toast\n")
     imported(memory, "role,text\nuser,Hi\nassistant,Hello\nuser,Hi\n")

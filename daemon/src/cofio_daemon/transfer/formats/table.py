@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
@@ -50,6 +50,7 @@ _DELIMITERS = ",;\t|"
 _NO_DELIMITER = "\x1f"
 _LINES_ABOVE, _LONGEST_HEADING = 30, 1000
 _FILLER = re.compile(rf"[ {_DELIMITERS}]*|```\w*|sep=.")
+_LABEL = re.compile(r"[^\W\d][^:]*")
 _JOINT = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
 
 
@@ -96,22 +97,35 @@ def _header(
     filled = (number for number, line in enumerate(lines) if not _FILLER.fullmatch(line))
     top = list(islice(filled, 2 * _LINES_ABOVE))
     for above, number in enumerate(top[:_LINES_ABOVE]):
-        line = lines[number][: limits.JSON_BYTES]
-        splits = [
-            (d, next(csv.reader([line], delimiter=d, skipinitialspace=True))) for d in _DELIMITERS
-        ]
+        splits = [(d, _cells(lines[number], d)) for d in _DELIMITERS]
         if named := [split for split in splits if any(_plain(c) in wanted for c in split[1])]:
-            delimiter, cells = max(named, key=lambda split: len(split[1]))
-            headings = [cell.strip() for cell in cells]
+            delimiter, headings = max(named, key=lambda split: len(split[1]))
+            earlier = (_cells(lines[at], delimiter) for at in top[:above])
+            if wanted == _HEADINGS["text"] and _is_a_row(headings, earlier):
+                continue
             below = [delimiter in lines[later] for later in top[above + 1 :]]
             if surely or _heads_a_table(headings, below, at_top=not above):
-                found.append((number, delimiter if len(cells) > 1 else _NO_DELIMITER, headings))
+                found.append((number, delimiter if len(headings) > 1 else _NO_DELIMITER, headings))
 
     def may_be_a_title(header: tuple[int, str, list[str]]) -> bool:
         names = list(filter(None, header[2]))
         return len(names) == 1 and _plain(names[0]) != wanted[0]
 
     return min(found, key=may_be_a_title, default=None)
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    row = csv.reader([line[: limits.JSON_BYTES]], delimiter=delimiter, skipinitialspace=True)
+    return [cell.strip() for cell in next(row)]
+
+
+def _is_a_row(cells: Sequence[str], earlier: Iterable[Sequence[str]]) -> bool:
+    """Under a header with no text column, a row may have a cell that says "note" or "fact"."""
+    plain = set(map(_plain, cells))
+    if len(cells) == 1 or sum(not plain.isdisjoint(names) for names in _HEADINGS.values()) > 1:
+        return False
+    as_wide = (row for row in earlier if len(row) == len(cells))
+    return any(2 * sum(bool(_LABEL.fullmatch(cell)) for cell in row) > len(row) for row in as_wide)
 
 
 def _heads_a_table(headings: Sequence[str], delimited: Sequence[bool], *, at_top: bool) -> bool:
