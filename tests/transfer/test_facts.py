@@ -160,6 +160,11 @@ def test_a_title_as_wide_as_the_table_is_no_header(memory, top):
     assert texts(memory) == ["Buy milk", "Call Bo"]
 
 
+def test_a_cell_that_fills_no_field_goes_into_metadata(memory):
+    imported(memory, "text,date,Time,metadata\nFed the cat,,9:30,nullable\nPaid Bo,,,null\n")
+    assert [m.metadata for m in stored(memory)] == [{"Time": "9:30", "metadata": "nullable"}, {}]
+
+
 def test_one_column_keeps_its_commas_and_roles_make_a_chat(memory):
     imported(memory, "text\nTea, then toast\n")
     imported(memory, "role,text\nuser,Hi\nassistant,Hello\nuser,Hi\n")

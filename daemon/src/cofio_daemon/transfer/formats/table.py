@@ -213,6 +213,8 @@ def _entry(columns: dict[str, str], row: Record) -> Iterator[Entry]:
     fields: dict[str, Any] = {name: others.pop(heading, None) for name, heading in columns.items()}
     if (time := fields.pop("time", None)) and fields["occurred_at"]:
         fields["occurred_at"] += f" {time}"
+    elif time:
+        others[columns["time"]] = time
     for name in ("importance", "confidence"):
         fields[name] = fields.get(name) and _fraction(name, fields[name])
     if kind := fields.get("kind"):
@@ -221,7 +223,7 @@ def _entry(columns: dict[str, str], row: Record) -> Iterator[Entry]:
         fields["scopes"] = tuple(re.findall(r"[^\s,;|]+", scopes))
     if "role" in fields:
         fields["role"] = role_named(fields["role"])
-    if (own := fields.get("metadata") or "null").startswith(("{", "null")):
+    if (own := fields.get("metadata") or "null") == "null" or own.startswith("{"):
         fields["metadata"] = others | (read_object("metadata", own) or {})
     else:
         fields["metadata"] = others | {columns["metadata"]: own}
