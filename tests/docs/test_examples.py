@@ -16,7 +16,6 @@ import pytest
 import cofio.testing
 from cofio_daemon.settings import Settings
 from tests.daemons import ROOT
-from tests.sources.folder import KEY
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
@@ -50,9 +49,6 @@ def run_console(block):
 def test_the_examples_print_what_the_page_says(page, tmp_path, monkeypatch):
     names, printed = {}, None
     monkeypatch.chdir(tmp_path)
-    if page.name == "README.md":
-        (tmp_path / "notes").mkdir()
-        (tmp_path / "notes/house.md").write_text(f"# House\n\n{KEY}\n")
     with cofio.testing.daemon() as daemon:
         # The page on storage opens a copy of a home.
         shutil.copytree(daemon.home / "store/lancedb", "copy/store/lancedb")
