@@ -40,7 +40,7 @@ class MadeUp:
             corpus.sentences, min(_SENTENCES, len(corpus.sentences))
         )
         embedding = report.progress("Embedding", self._sentences)
-        passages = [next(encoder.encode_passages(text)) for text in embedding]
+        passages = [encoder.passages(text)[0]() for text in embedding]
         vectors = np.array([np.frombuffer(p.vector, np.int8) for p in passages], np.float32)
         self._vectors = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
         self._bits = [passage.token_bits for passage in passages]

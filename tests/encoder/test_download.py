@@ -85,7 +85,7 @@ def test_words_serve_until_the_model_is_downloaded(own_daemon, model_folder, no_
         own_daemon.spawn(**server.env, **no_cache)
         wait_for(own_daemon.endpoint.is_listening)
         with own_daemon.connect() as client:
-            wait_for(lambda: client.admin.status().encoder.downloaded_bytes, 20)
+            wait_for(lambda: client.admin.status().encoder.downloaded_bytes)
             encoder = client.admin.status().encoder
             assert (encoder.state, encoder.model) == ("downloading", MODEL)
             assert encoder.downloaded_bytes <= FIRST_BYTES

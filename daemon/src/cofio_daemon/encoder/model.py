@@ -2,8 +2,8 @@
 
 import hashlib
 import os
-from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations
 from pathlib import Path
 
@@ -17,6 +17,7 @@ import onnxruntime
 from tokenizers import Encoding
 
 from cofio_daemon.domain.passage import Passage
+from cofio_daemon.encoder.cores import CORES, Embed
 from cofio_daemon.encoder.counting import TokenLimit, open_tokenizer
 from cofio_daemon.encoder.splitting import passage_spans
 from cofio_daemon.settings import EncoderSettings
@@ -26,7 +27,6 @@ Floats = NDArray[np.float32]
 
 # Raise this when the same model and text would give other passages: it has all embedded again.
 _LAYOUT = 1
-_MOST_THREADS = 4
 
 # Sentences that have nothing to do with each other. Their cosines show what "unrelated" is worth
 # to a model: about 0 to MiniLM, about 0.75 to E5.
@@ -61,7 +61,7 @@ class Encoder:
         self._settings = settings
         self._tokenizer = open_tokenizer(tokenizer)
         self.limit = TokenLimit(settings.passage_tokens, tokenizer.absolute())
-        self._session = _open_session(model, min(os.cpu_count() or 1, _MOST_THREADS))
+        self._session = _open_session(model, CORES)
         self._one_core_session = _open_session(model, 1)
         self._inputs = [given.name for given in self._session.get_inputs()]
         self._output = [self._session.get_outputs()[0].name]
@@ -84,14 +84,15 @@ class Encoder:
             self.unrelated_cosine,
         )
 
-    def encode_passages(
-        self, text: str, label: str | None = None, *, one_core: bool = False
-    ) -> Iterator[Passage]:
-        """Embeds one passage at a time: the int8 model's vectors depend on what shares a batch."""
+    def passages(self, text: str, label: str | None = None) -> list[Embed]:
+        """A call for each, on one core: the int8 model's vectors depend on what shares a batch."""
         prefix = self._settings.passage_prefix + (f"{label}: " if label else "")
-        for start, end in self._spans(text):
-            pooled, tokens, _ = self._encode(prefix, text[start:end], one_core)
-            yield Passage(start, end, _quantize(pooled).tobytes(), _signs(tokens).tobytes())
+
+        def embed(start: int, end: int) -> Passage:
+            pooled, tokens, _ = self._encode(prefix, text[start:end], one_core=True)
+            return Passage(start, end, _quantize(pooled).tobytes(), _signs(tokens).tobytes())
+
+        return [partial(embed, *span) for span in self._spans(text)]
 
     def _spans(self, text: str) -> list[tuple[int, int]]:
         return passage_spans(text, self._settings.passage_tokens, self._token_offsets)

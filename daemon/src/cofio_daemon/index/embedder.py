@@ -10,7 +10,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from enum import IntEnum
-from operator import attrgetter
+from itertools import groupby
+from operator import attrgetter, itemgetter
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -19,6 +20,7 @@ from cofio_daemon.domain.health import Health, cause_of
 from cofio_daemon.domain.kinds import KINDS
 from cofio_daemon.domain.memory import Memory
 from cofio_daemon.domain.passage import Passage
+from cofio_daemon.encoder.cores import Embed, begun_ahead
 from cofio_daemon.encoder.loader import EncoderLoader
 from cofio_daemon.index.arrays import Rows
 from cofio_daemon.index.owner import OwnerIndex
@@ -214,31 +216,44 @@ class Embedder:
 
     def _steps(self, job: _Job, encoder: "Encoder", vectors: Vectors | None) -> Iterator[None]:
         """Yields between passages, so that more urgent work waits for one call at most."""
+        work = self._work_of(job, encoder, vectors)
         # Somebody waits for these two. Other work leaves the cores to the calls that come next.
-        one_core = job.lane not in (Lane.BATCH, Lane.FOLDER)
-        # After a change of encoder the index has other vectors, and its own job for what they lack.
-        while job.rows and job.index.vectors is vectors:
-            row = job.rows[0]
-            memory = job.index.rows[row]
-            if memory is not None and _lacks_vector(job.index, row):
-                passages: list[Passage] = []
-                try:
-                    for passage in encoder.encode_passages(
-                        memory.text, memory.label, one_core=one_core
-                    ):
-                        passages.append(passage)
-                        yield
-                    self._attach(job.index, vectors, row, passages, encoder.fingerprint)
-                    if job.lane is not Lane.BACKLOG:
-                        self._follow_up(job.index, row)
-                except Exception as error:  # noqa: BLE001 - one text must not stop the worker
-                    cause = cause_of(error)
-                    message = f"Memory {memory.id} could not be embedded ({cause}), so only its "
-                    self._health.warn(
-                        "embedding_failed", f"{message}words find it until a restart."
-                    )
-            job.rows.popleft()
+        if job.lane in (Lane.BATCH, Lane.FOLDER):
+            work = begun_ahead(work)
+        for (row, memory_id), calls in groupby(work, itemgetter(0)):
+            passages: list[Passage] = []
+            with self._warning_of_failure(memory_id):
+                for _, embed in calls:
+                    passages.append(embed())
+                    yield
+                self._attach(job.index, vectors, row, passages, encoder.fingerprint)
+                if job.lane is not Lane.BACKLOG:
+                    self._follow_up(job.index, row)
+            while job.rows.popleft() != row:
+                pass
             self.on_progress()
+
+    def _work_of(
+        self, job: _Job, encoder: "Encoder", vectors: Vectors | None
+    ) -> Iterator[tuple[tuple[int, str], Embed]]:
+        """Each passage that is still wanted when its turn comes, with its row and memory's id."""
+        for row in tuple(job.rows):
+            # After a change of encoder the index has other vectors, and a job for what they lack.
+            if job.index.vectors is not vectors:
+                return
+            memory, passages = job.index.rows[row], []
+            if memory is not None and _lacks_vector(job.index, row):
+                with self._warning_of_failure(memory.id):
+                    passages = encoder.passages(memory.text, memory.label)
+                yield from (((row, memory.id), embed) for embed in passages)
+
+    @contextmanager
+    def _warning_of_failure(self, memory_id: str) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # noqa: BLE001 - one text must not stop the worker
+            message = f"Memory {memory_id} could not be embedded ({cause_of(error)}), so only its "
+            self._health.warn("embedding_failed", f"{message}words find it until a restart.")
 
     def _follow_up(self, index: OwnerIndex, row: int) -> None:
         try:

@@ -194,8 +194,8 @@ class Reembedder:
 
     def _embed(self, change: _Change, encoder: "Encoder", memory: Memory, erased: set[str]) -> None:
         passages = []
-        for passage in encoder.encode_passages(memory.text, memory.label, one_core=True):
-            passages.append(passage)
+        for embed in encoder.passages(memory.text, memory.label):
+            passages.append(embed())
             change.pause()
             self._embedder.give_way()
         # Under the write lock, or a vector could reach the disk after its memory was erased.
