@@ -58,6 +58,13 @@ def test_it_adds_what_the_rules_missed(model, memory):
     assert exported(memory) == ""
 
 
+def test_it_adds_only_the_kinds_that_are_named(model, memory):
+    model.script(remembers(CHOIR))
+    memory.learn(SAID, kinds=["profile", "preference"])
+    assert warning(memory) == ""
+    assert (len(model.requests), texts(memory)) == (1, ["Ghent"])
+
+
 def test_it_is_sent_only_what_the_user_states(model, memory):
     model.script(remembers())
     memory.learn(SAID, apply=False)
