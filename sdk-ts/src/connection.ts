@@ -37,6 +37,9 @@ export class Connection {
     const all = { ...headers, ...this.#endpoint.headers, ":method": method, ":path": path };
     const stream = session.request(all);
     this.#count(session, 1);
+    // After a GOAWAY, Node takes a reset for a clean close, and Connect would wait on for a reply.
+    const unanswered = () => stream.emit("error", new Error("the connection closed with no reply"));
+    stream.once("close", unanswered).once("response", () => stream.off("close", unanswered));
     return Promise.resolve(stream.on("error", ignore).on("close", () => this.#count(session, -1)));
   }
 

@@ -5,6 +5,7 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { rm, writeFile } from "node:fs/promises";
 import { createConnection, createServer } from "node:net";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -37,11 +38,28 @@ test("a start that fails gives the cause", async () => {
   await rm(join(home, "cofio.toml"));
 });
 
+test("a call that a stopping daemon leaves unread fails, and does not hang", async (context) => {
+  // HTTP/2's SETTINGS, and the GOAWAY that begins a graceful stop.
+  const frames = Buffer.from("000000040000000000" + "0000080700000000007fffffff00000000", "hex");
+  const stopping = createServer({ pauseOnConnect: true }, async (client) => {
+    client.on("error", () => undefined).write(frames);
+    await sleep(100);
+    client.destroy();
+  });
+  await once(stopping.listen(join(tmpdir(), `cofio-${process.pid}.sock`)), "listening");
+  context.after(() => stopping.close());
+  const memory = await connect({ address: stopping.address() });
+  await rejects(memory.stats(), Unavailable, { reason: "NO_DAEMON" });
+  await rejects(memory.decay(), Unavailable, { reason: "NO_DAEMON" });
+});
+
 test("a client outlasts a hang, a crash and a restart, and its events resume", async (context) => {
   const [memory, hasty] = await Promise.all([
     connect({ start: true }),
     connect({ start: true, timeout: 0.2 }),
   ]);
+  // Or after a failure, its stream would keep the script from ending and saying why.
+  context.after(() => memory.close());
   const { pid, address } = await memory.admin.status();
   assert.match(address, /^unix:\/\/\/tmp\/cofio-\d+\/\w+\.sock$/);
   const events = memory.events();
