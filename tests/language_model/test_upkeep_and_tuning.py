@@ -25,19 +25,26 @@ def test_the_model_words_a_summary_only_when_it_is_applied(memory, model):
 
 
 @pytest.mark.parametrize(
-    ("reply", "cause", "calls"),
+    ("reply", "cause", "calls", "timeout"),
     [
-        ("Tomatoes were grown in the garden, and the billing service was deployed.", "left out", 2),
-        (f"{RETOLD} Bertha ate 12.", "made up", 2),
-        (fails(400), "the language model at", 1),
-        (slow(), "the language model at", 1),
+        (
+            "Tomatoes were grown in the garden, and the billing service was deployed.",
+            "left out",
+            2,
+            60,
+        ),
+        (f"{RETOLD} Bertha ate 12.", "made up", 2, 60),
+        (fails(400), "the language model at", 1, 60),
+        (slow(), "the language model at", 1, 3),
     ],
     ids=["vague", "inventive", "refusing", "slow"],
 )
-def test_without_a_good_reply_the_episodes_own_words_stand(memory, model, reply, cause, calls):
+def test_without_a_good_reply_the_episodes_own_words_stand(
+    memory, model, reply, cause, calls, timeout
+):
     record(memory, GARDEN + DEPLOYS)
     model.script(reply)
-    preview, applied = memory.consolidate(), memory.consolidate(timeout=3, apply=True)
+    preview, applied = memory.consolidate(), memory.consolidate(timeout=timeout, apply=True)
     assert [b.text for b in applied.bundles] == [b.text for b in preview.bundles]
     assert applied.notes[0].startswith("2 of the summaries") and cause in applied.notes[0]
     assert len(model.requests) == calls

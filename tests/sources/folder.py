@@ -47,7 +47,7 @@ class Notes:
     def becomes(self, texts):
         """Without being asked to look."""
         try:
-            wait_for(lambda: self.texts() == texts, 20)
+            wait_for(lambda: self.texts() == texts)
         except AssertionError:
             assert self.texts() == texts
 

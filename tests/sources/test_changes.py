@@ -234,7 +234,7 @@ def test_random_changes_end_with_the_same_chunks_as_a_fresh_index(notes, connect
     fresh = Notes(notes.path, connect(user_id=uuid4().hex))
     try:
         expected = stored(fresh.watch())
-        wait_for(lambda: stored(notes) == expected, 20)
+        wait_for(lambda: stored(notes) == expected)
         assert mentions(notes.sync()) == mentions(fresh)
     finally:
         fresh.memory.forget_all()

@@ -18,7 +18,7 @@ def test_a_memory_is_stale_from_a_change_of_its_file_until_it_is_verified(notes,
     assert (is_stale(notes, saved), bool(notes.chunks())) == (False, index)
     for limit in (5, 7):
         notes.write("src/a.py", f"LIMIT = {limit}")
-        wait_for(lambda: memory.get(saved).stale, 20)
+        wait_for(lambda: memory.get(saved).stale)
         assert f"stale: its file has changed] {CLAIM}" in memory.recall("retry limit").text
         assert not memory.verify(saved).stale
         assert not is_stale(notes, saved)
@@ -49,7 +49,7 @@ def test_files_that_are_not_indexed_count_too(notes, memory):
     notes.watch({".github/flows/ci.yml": "on: push"})
     saved = memory.add("CI runs on each push", files=[notes / ".github/flows/ci.yml"])
     notes.write(".github/flows/ci.yml", "on: tag")
-    wait_for(lambda: memory.get(saved).stale, 20)
+    wait_for(lambda: memory.get(saved).stale)
 
 
 def test_a_relative_path_and_a_memory_from_before_the_watch_count(notes, memory):

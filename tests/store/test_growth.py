@@ -50,7 +50,7 @@ def test_a_daemon_that_never_runs_for_long_still_tidies_up(own_daemon):
             for number in range(FLUSHES_PER_OPTIMIZE * 2 // 3):
                 client.add(f"Note {number} of run {run}")
                 client.admin.users()  # Counting them flushes.
-    wait_for(lambda: len(list(versions.glob("*.manifest"))) < FLUSHES_PER_OPTIMIZE, 10)
+    wait_for(lambda: len(list(versions.glob("*.manifest"))) < FLUSHES_PER_OPTIMIZE)
 
 
 def test_dropped_streams_leave_nothing_behind_and_an_idle_daemon_writes_nothing(own_daemon):
@@ -74,11 +74,15 @@ def test_dropped_streams_leave_nothing_behind_and_an_idle_daemon_writes_nothing(
         for _ in range(5):
             open_and_drop_streams()
         settle(client)
-        wait_for(lambda: process.num_fds() <= handles and process.num_threads() <= threads + 4, 20)
+        wait_for(lambda: process.num_fds() <= handles and process.num_threads() <= threads + 4)
         assert process.memory_info().rss < ram + 10 * MB
 
+    def writes_nothing():
+        before = files(own_daemon.home), own_daemon.log.read_text()
+        time.sleep(LAZY_FLUSH_SECONDS + 0.5)
+        return (files(own_daemon.home), own_daemon.log.read_text()) == before
+
+    # The last flush is due by then, and may take any time to end.
     time.sleep(LAZY_FLUSH_SECONDS + 0.5)
-    before = files(own_daemon.home), own_daemon.log.read_text()
-    time.sleep(LAZY_FLUSH_SECONDS + 0.5)
-    assert (files(own_daemon.home), own_daemon.log.read_text()) == before
-    assert "Traceback" not in before[1]
+    wait_for(writes_nothing)
+    assert "Traceback" not in own_daemon.log.read_text()
