@@ -41,6 +41,7 @@ def check_holds(found, folder, but=()):
 @pytest.mark.parametrize("sort", ["plain", "encrypted"])
 @pytest.mark.parametrize("number", range(1, FORMAT + 1))
 def test_a_home_is_all_there_and_works(own_daemon, number, sort):
+    """If it no longer opens, raise the format and migrate, as CONTRIBUTING.md says."""
     folder = released(STORES / f"format-{number}")
     shutil.unpack_archive(folder / f"{sort}.tar.xz", own_daemon.home, filter="data")
     own_daemon.set_time(READ_AT)
@@ -69,6 +70,7 @@ def test_a_home_is_all_there_and_works(own_daemon, number, sort):
 @pytest.mark.parametrize("sort", ["plain", "encrypted"])
 @pytest.mark.parametrize("number", range(1, FORMAT + 1))
 def test_a_backup_is_restored_whole(own_daemon, tmp_path, number, sort):
+    """If it no longer opens, raise the format and migrate, as CONTRIBUTING.md says."""
     folder = released(STORES / f"format-{number}")
     shutil.unpack_archive(folder / "encrypted.tar.xz", old := tmp_path / "old", filter="data")
     key = ["--key-file", old / KEY_FILE] * (sort == "encrypted")
