@@ -58,6 +58,7 @@ def test_a_paraphrase_replaces_only_where_two_names_are_one_thing():
         ("We don't use Jira", "We aren't using Jira", SAME),
         ("Bo works at Canva", "Bo is working at Canva", SAME),
         ("I don't like jazz", "I don't really like jazz", DISTINCT),
+        ("I use Vim", "I upgraded to the Plus plan", DISTINCT),
         ("I'm allergic to nuts", "I'm really allergic to nuts", DISTINCT),
         ("I prefer calls to Bo", "I prefer calls over Bo", DISTINCT),
         ("I use Vim", "I was using Vim", DISTINCT),

@@ -188,7 +188,9 @@ def _words(difference: Difference, old: list[Token], new: list[Token]) -> Verdic
         return replaces_if(changed and verb in ("is", "prefer"))
     has_purpose = any(slot.link in ("for", "as") for slot in difference.stored.slots[1:])
     if verb in ("prefer", "use", "run"):
-        alike = shapes == {"name"} or (same_noun and "quality" not in shapes)
+        # "The Plus plan" says what sort of thing it is, and is no rival to a bare "Vim".
+        sorts = {slot.tokens[-1].kind is Kind.WORD for slot in (difference.was, difference.now)}
+        alike = (shapes == {"name"} and len(sorts) == 1) or (same_noun and "quality" not in shapes)
         return flagged_if(has_purpose or (alike and (verb == "prefer" or changed)))
     return Verdict.DISTINCT
 
