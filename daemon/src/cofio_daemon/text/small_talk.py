@@ -23,7 +23,8 @@ _COURTESY = re.compile(
     )\b|[👍👌🙏🙂😊]""",
     re.IGNORECASE | re.VERBOSE,
 )
-_LONGEST = 200
+# Each candidate for a block is asked, so most must be told by their length alone.
+_LONGEST = 80
 
 
 def terms_of_matter(text: str) -> list[str]:
