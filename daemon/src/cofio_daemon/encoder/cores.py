@@ -12,10 +12,10 @@ Key = TypeVar("Key")
 #: Gives a passage its vectors, or waits for that.
 Embed = Callable[[], Passage]
 
-#: How many the encoder takes at most.
-CORES = min(os.cpu_count() or 1, 4)
+# More would only wait for the one thread that links what they embed.
+_CORES = min(os.cpu_count() or 1, 4)
 
-_threads = ThreadPoolExecutor(CORES, "cofio-encoder")
+_threads = ThreadPoolExecutor(_CORES, "cofio-encoder")
 
 
 def begun_ahead(work: Iterable[tuple[Key, Embed]]) -> Iterator[tuple[Key, Embed]]:
@@ -23,6 +23,6 @@ def begun_ahead(work: Iterable[tuple[Key, Embed]]) -> Iterator[tuple[Key, Embed]
     begun = deque[tuple[Key, Embed]]()
     for key, embed in work:
         begun.append((key, _threads.submit(embed).result))
-        if len(begun) > CORES:
+        if len(begun) > _CORES:
             yield begun.popleft()
     yield from begun

@@ -17,7 +17,7 @@ import onnxruntime
 from tokenizers import Encoding
 
 from cofio_daemon.domain.passage import Passage
-from cofio_daemon.encoder.cores import CORES, Embed
+from cofio_daemon.encoder.cores import Embed
 from cofio_daemon.encoder.counting import TokenLimit, open_tokenizer
 from cofio_daemon.encoder.splitting import passage_spans
 from cofio_daemon.settings import EncoderSettings
@@ -61,8 +61,7 @@ class Encoder:
         self._settings = settings
         self._tokenizer = open_tokenizer(tokenizer)
         self.limit = TokenLimit(settings.passage_tokens, tokenizer.absolute())
-        self._session = _open_session(model, CORES)
-        self._one_core_session = _open_session(model, 1)
+        self._session = _open_session(model)
         self._inputs = [given.name for given in self._session.get_inputs()]
         self._output = [self._session.get_outputs()[0].name]
         self.fingerprint = _fingerprint(model, tokenizer, settings)
@@ -85,11 +84,11 @@ class Encoder:
         )
 
     def passages(self, text: str, label: str | None = None) -> list[Embed]:
-        """A call for each, on one core: the int8 model's vectors depend on what shares a batch."""
+        """A call for each, since the int8 model's vectors depend on what shares a batch."""
         prefix = self._settings.passage_prefix + (f"{label}: " if label else "")
 
         def embed(start: int, end: int) -> Passage:
-            pooled, tokens, _ = self._encode(prefix, text[start:end], one_core=True)
+            pooled, tokens, _ = self._encode(prefix, text[start:end])
             return Passage(start, end, _quantize(pooled).tobytes(), _signs(tokens).tobytes())
 
         return [partial(embed, *span) for span in self._spans(text)]
@@ -100,16 +99,14 @@ class Encoder:
     def _token_offsets(self, text: str) -> list[tuple[int, int]]:
         return list(self._tokenizer.encode(text, add_special_tokens=False).offsets)
 
-    def _encode(
-        self, prefix: str, text: str, one_core: bool = False
-    ) -> tuple[Floats, Floats, list[str]]:
+    def _encode(self, prefix: str, text: str) -> tuple[Floats, Floats, list[str]]:
         """The pooled vector, and the vector and the word of each content token."""
         whole = prefix + text
-        encoding, states = self._run(whole, one_core)
+        encoding, states = self._run(whole)
         positions, token_words = _content_tokens(encoding, whole, len(prefix))
         return self._pool(states), states[positions], token_words
 
-    def _run(self, text: str, one_core: bool = False) -> tuple[Encoding, Floats]:
+    def _run(self, text: str) -> tuple[Encoding, Floats]:
         encoding = self._tokenizer.encode(text)
         ids = np.array([encoding.ids], dtype=np.int64)
         known = {
@@ -117,8 +114,7 @@ class Encoder:
             "attention_mask": np.ones_like(ids),
             "token_type_ids": np.zeros_like(ids),
         }
-        session = self._one_core_session if one_core else self._session
-        states = session.run(self._output, {name: known[name] for name in self._inputs})[0]
+        states = self._session.run(self._output, {name: known[name] for name in self._inputs})[0]
         if states.ndim != 3:
             raise ValueError("the model's first output must hold a vector for each token")
         return encoding, states[0]
@@ -128,11 +124,11 @@ class Encoder:
         return pooled / np.float32(np.sqrt(pooled @ pooled))
 
 
-def _open_session(model: Path, threads: int) -> onnxruntime.InferenceSession:
+def _open_session(model: Path) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads
-    # Threads that spin between calls burn a core while the daemon is all but idle.
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    # A second thread gains a short text nothing unless it spins, and then one busy core doubles
+    # its time. Two texts on a core each take half as long.
+    options.intra_op_num_threads = 1
     return onnxruntime.InferenceSession(str(model), options, providers=["CPUExecutionProvider"])
 
 
