@@ -39,17 +39,15 @@ def put_behind_successors(view: View, ranked: Sequence[Match], wanted: int) -> N
 
     It looks only as far down as the first `wanted` hits can come from.
     """
-    # If the news does not match, the query is about something else in the message.
-    scores = {
-        match.memory.id: match.score
-        for match in ranked
-        if match.relevance >= weights.SUCCESSOR_RELEVANCE and match.memory.is_current(view.now)
-    }
+    by_id = {match.memory.id: match for match in ranked}
     for match in ranked:
         if wanted <= 0:
             return
         successors = _successors(view, match.memory) if match.memory.kind == "message" else ()
-        best = max((scores.get(memory.id, 0) for memory in successors), default=0)
+        news = (by_id.get(memory.id) for memory in successors if memory.is_current(view.now))
+        # If the news does not match, the query is about something else in the message.
+        fits = (m.score for m in news if m and m.relevance >= weights.SUCCESSOR_RELEVANCE)
+        best = max(fits, default=0)
         if 0 < best <= match.score:
             match.outdated = weights.BEHIND_SUCCESSOR * best - match.score
             match.score += match.outdated
