@@ -1,7 +1,6 @@
 """Builds the parts, wires them together and serves. Nothing else knows them all."""
 
 import asyncio
-import gc
 import logging
 import signal
 from contextlib import ExitStack
@@ -153,8 +152,6 @@ class _Features:
         retold, upkept = (summarizer, handoffs), (synthesis, returning)
         parts = derived, *retold, *upkept, conflicts, pulling, keeper.staleness, linking
         core.consequences.extend(part.follow_changes for part in parts)
-        # What the imports made is there for good, and the collector need not walk it again.
-        gc.freeze()
         keeper.start()
         running.callback(keeper.join)
         running.callback(readers.stop)

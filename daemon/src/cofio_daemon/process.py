@@ -2,6 +2,7 @@
 
 import asyncio
 import ctypes
+import gc
 import os
 import platform
 import sys
@@ -34,11 +35,23 @@ def run(home: Path, clock: Clock = system_clock, *, log_json: bool = False) -> b
             loader.start()
             # LanceDB takes seconds to import: by now a refusal is past, and the model is loading.
             defer_package("lance_namespace_urllib3_client")
-            from cofio_daemon.app import serve
+            with _making_what_stays():
+                from cofio_daemon.app import serve
 
             return asyncio.run(serve(home, socket, settings, health, loader, clock))
     except (OSError, Refusal) as error:
         raise CannotStart(f"{home} cannot be served: {error}") from error
+
+
+@contextmanager
+def _making_what_stays() -> Iterator[None]:
+    """What the imports make is there for good. Walking it would add half a second to a start."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 @contextmanager
@@ -68,6 +81,8 @@ def holding(home: Path) -> Iterator[Path]:
 
 def tune_runtime() -> None:
     os.umask(0o077)
+    # Read when numpy is imported. Its threads would spin at a start, and take every core in upkeep.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # A search hands the interpreter back at each numpy call. At the default of 5 ms, a bulk load
     # on another thread would make it wait that long each time.
     sys.setswitchinterval(0.0005)
