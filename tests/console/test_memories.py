@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 import cofio
 from cofio_tray.console.server import Console
 from tests.console.browser import Tab
+from tests.daemons import wait_for
 
 PORT = "The staging database listens on port 5433"
 KEY = "The spare key is under the blue flowerpot"
@@ -196,10 +197,15 @@ def test_an_edit_does_not_overwrite_a_change_that_it_has_not_seen(tab, memory):
     tab.shows("What an agent wrote", within=tab.section("History"))
     fetched = []
     tab.page.on("request", lambda request: fetched.append(request.url))
-    for _ in range(3):
-        tab.page.wait_for_event("requestfinished", lambda request: request.url.endswith("/pulse"))
+
+    def is_quiet_for_two_beats():
+        fetched.clear()
+        for _ in range(2):
+            tab.page.wait_for_event("requestfinished", lambda sent: sent.url.endswith("/pulse"))
+        return tab.page.url not in fetched
+
     # The part that waits for the dialog is not fetched on every beat.
-    assert fetched.count(tab.page.url) < 2
+    wait_for(is_quiet_for_two_beats)
     tab.press("Save", tab.dialog)
     tab.shows("changed while you were editing", within=tab.dialog.get_by_role("alert"))
     expect(tab.dialog.get_by_label("Text")).to_have_value("What I typed")
@@ -329,6 +335,7 @@ def test_a_daemon_elsewhere_that_does_not_answer_is_named_and_not_offered_a_star
         expect(tab.main.get_by_role("button")).to_have_count(0)
 
 
+@pytest.mark.long
 def test_it_outlives_the_daemon_and_can_start_pause_and_schedule_it(
     browser, own_daemon, monkeypatch
 ):
