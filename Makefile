@@ -65,7 +65,7 @@ demo: install
 test: install sdk-ts
 	$(PYTEST) -m "not long"
 
-test-long: install vsix
+test-long: install vsix .build/datasets/installed
 	$(PYTEST) -m long
 
 # Building the TypeScript SDK is its type check.

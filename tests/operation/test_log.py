@@ -69,6 +69,7 @@ def test_only_the_last_few_files_are_kept(tmp_path):
     assert numbers == list(range(numbers[0], 300))
 
 
+@pytest.mark.long
 def test_a_started_daemons_log_rotates_and_goes_on_after_a_restart(own_daemon, request):
     cli, log = Cli(own_daemon), own_daemon.home / "daemon.log"
     request.addfinalizer(lambda: cli("stop"))

@@ -36,6 +36,7 @@ def model():
         yield model
 
 
+@pytest.mark.long
 def test_it_takes_over_from_a_daemon_and_leaves_nothing(cli, own_daemon, model, user, tmp_path):
     systemctl = StandIn(tmp_path / "bin/systemctl", SYSTEMCTL)
     own_daemon.configure(model.toml(api_key_env="KEY"))

@@ -2,13 +2,13 @@ import io
 import json
 import os
 import subprocess
-import sys
 from datetime import UTC, datetime, timedelta
 from uuid import uuid4
 
 import pytest
 
 import cofio
+from tests.daemons import ROOT
 from tests.upkeep.samples import OUTDOORS, add, texts
 
 PORT, DOG = "The staging database listens on port 5433", "My dog is called Biscuit"
@@ -90,6 +90,7 @@ def test_each_memory_answers_several_questions_that_do_not_give_it_away(memory):
         assert not any(answer in question for question in questions)
 
 
+@pytest.mark.long
 def test_each_format_loads_in_hugging_face_datasets(memory, tmp_path):
     add(memory, [PORT, 'The café is called "Zoë\'s"\u2028now'])
     paths = [tmp_path / f"{name}.jsonl" for name in ("openai-chat", "sharegpt", "alpaca")]
@@ -97,7 +98,8 @@ def test_each_format_loads_in_hugging_face_datasets(memory, tmp_path):
         memory.parametric.export_dataset(path, format=path.stem, **ALL)
         assert path.stat().st_mode & 0o777 == 0o600
     env = os.environ | {"HF_HOME": str(tmp_path / "hub"), "HF_HUB_OFFLINE": "1"}
-    printed = subprocess.check_output([sys.executable, "-c", LOAD, *paths], env=env)
+    python = ROOT / ".build/datasets/bin/python"
+    printed = subprocess.check_output([python, "-c", LOAD, *paths], env=env)
     chat, sharegpt, alpaca = map(json.loads, printed.splitlines())
     pairs = [(row["instruction"], row["output"]) for row in alpaca if row["input"] == ""]
     assert len(pairs) >= 3

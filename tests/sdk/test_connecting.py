@@ -28,6 +28,7 @@ def test_the_environment_names_the_daemon(daemon, monkeypatch, variable):
         assert client.admin.status().pid == daemon.process.pid
 
 
+@pytest.mark.long
 def test_a_client_outlasts_a_hang_a_crash_and_a_restart(own_daemon):
     with own_daemon.start().connect() as client, own_daemon.connect(timeout=0.2) as hasty:
         saved = client.add("Still here")

@@ -71,6 +71,7 @@ def lay_out(daemon, ana):
 
 
 @pytest.mark.timeout(600)
+@pytest.mark.long
 def test_the_tray(desktop, own_daemon, tmp_path):
     desktop.start_tray()
     desktop.start_notifier()

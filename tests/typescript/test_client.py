@@ -4,6 +4,8 @@ import json
 import os
 from pathlib import Path
 
+import pytest
+
 from cofio._endpoint import Endpoint
 from tests.daemons import Daemon
 from tests.repositories import git, repository, worktree
@@ -53,6 +55,7 @@ def test_tokens_and_tls(team, tmp_path):
         run("node", "remote.test.mjs", env=team.env | env)
 
 
+@pytest.mark.long
 def test_a_client_starts_the_daemon_and_outlasts_it(tmp_path):
     daemon = Daemon(tmp_path / ("a home too deep for a socket " * 4) / "hömé")
     env = environment(daemon)

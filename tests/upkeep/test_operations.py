@@ -138,6 +138,7 @@ def test_the_asyncio_client_and_the_disabled_one(daemon):
     assert not cofio.disabled().consolidate(apply=True).bundles
 
 
+@pytest.mark.long
 def test_all_users_at_once_and_all_or_nothing_across_a_crash(own_daemon):
     trap = killer.Trap(own_daemon.home)
     ana = killer.start(own_daemon).connect(user_id="ana")

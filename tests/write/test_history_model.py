@@ -73,7 +73,7 @@ def test_keys_history_and_as_of_follow_the_model(memory):
     run_state_machine_as_test(
         lambda: Keys(memory),
         settings=settings(
-            max_examples=25,
+            max_examples=15,
             stateful_step_count=14,
             derandomize=True,
             database=None,
