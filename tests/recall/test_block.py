@@ -102,6 +102,25 @@ def test_the_brief_tells_each_decision_once(memory):
     assert shown == {*saved, "Test runner: chose Vitest", "sessions: chose Postgres"}
 
 
+@pytest.mark.parametrize(
+    "decided",
+    [
+        ("Use Go for the billing service", "Use Postgres for the billing service"),
+        ("Auth - use JWT", "Auth - sessions last 30 days"),
+        ("Use Redis for the cache", "Don't use Redis for the cache in tests"),
+        ("Use Postgres for the database", "Use Postgres for the analytics database"),
+    ],
+)
+def test_the_brief_hides_no_decision_that_says_something_else(memory, decided):
+    memory.add_many({"text": text, "kind": "decision"} for text in decided)
+    assert {each.text for each in memory.recall().memories} == set(decided)
+
+
+def test_a_word_of_courtesy_may_be_what_is_asked_about(memory):
+    memory.conversation("earlier").add_turn("We were in Nice")
+    assert "We were in Nice" in memory.recall("When were we in Nice?").text
+
+
 def test_small_talk_brings_up_no_talk_and_is_not_brought_up(memory):
     chat, asked = memory.conversation("earlier"), "my router keeps rebooting"
     chat.add_turn("hi", "Hello! How can I help you today?")

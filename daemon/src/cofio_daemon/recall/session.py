@@ -23,8 +23,11 @@ from cofio_daemon.text.words import terms
 _MOST_SLOTS, _RECENT_DECISIONS = 100, 5
 # A turn with a great many tool calls is cut short.
 _MOST_MESSAGES_IN_A_TURN = 50
-_REASON_AHEAD = re.compile(r"[.;]\s|\s(?:because|since|so that|[—–-])\s")
-_DECIDING = frozenset(terms("decided decision chose picked use went agreed settled team"))
+_REASON_AHEAD = re.compile(r"\s(?:because|since|so that)\s")
+_DECIDING = re.compile(
+    r"\b(?:the team|decided|decision|chose|picked|use|went with|agreed|settled)\b", re.IGNORECASE
+)
+_NEGATION = re.compile(r"\b(?:not?|never)\b|n['’]t\b", re.IGNORECASE)
 _MOST_CHARS_OF_A_GIST = 400
 
 
@@ -57,9 +60,10 @@ def _each_once(newest_first: Iterable[Memory]) -> Iterator[Memory]:
     """An agent saves a decision in its own words, and learning saves it in the user's."""
     newer: list[set[str]] = []
     for decision in newest_first:
-        gist = _gist(decision)
-        # A bare "Chose Postgres" does not stand for all that Postgres was chosen for.
-        if not any(gist <= other or (len(other) > 1 and other <= gist) for other in newer if gist):
+        gist, known = _gist(decision), decision.details
+        # A bare "Chose Vitest" adds nothing to a later decision that says what for.
+        bare = isinstance(known, DecisionDetails) and known.title == known.chosen
+        if not any(gist == other or (bare and gist < other) for other in newer if gist):
             newer.append(gist)
             yield decision
 
@@ -70,7 +74,7 @@ def _gist(decision: Memory) -> set[str]:
         said = f"{known.title} {known.chosen or ''}"
     else:
         said = _REASON_AHEAD.split(decision.text[:_MOST_CHARS_OF_A_GIST])[0]
-    return set(terms(said)) - _DECIDING
+    return set(terms(_NEGATION.sub(" never ", _DECIDING.sub(" ", said))))
 
 
 def messages_of(view: View, session_id: str) -> Iterator[Memory]:

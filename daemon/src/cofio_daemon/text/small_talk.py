@@ -2,7 +2,8 @@
 
 import re
 
-from cofio_daemon.text.words import terms
+from cofio_daemon.text.english import word_set
+from cofio_daemon.text.words import terms, words
 
 # A word such as "tomorrow" or "help" is a courtesy only within its phrase.
 _COURTESY = re.compile(
@@ -23,6 +24,10 @@ _COURTESY = re.compile(
     )\b|[👍👌🙏🙂😊]""",
     re.IGNORECASE | re.VERBOSE,
 )
+# With other words, a courtesy may be something else: "we were in Nice", "how much was the fine?"
+_FILLERS = word_set("""
+    i i'm am you you're are it it's that that's is all and so very much too then there again no
+""")
 # Each candidate for a block is asked, so most must be told by their length alone.
 _LONGEST = 80
 
@@ -33,5 +38,7 @@ def terms_of_matter(text: str) -> list[str]:
 
 
 def is_small_talk(text: str) -> bool:
-    """Stop words alone are none: "who am I?" asks something."""
-    return len(text) <= _LONGEST and bool(_COURTESY.search(text)) and not terms_of_matter(text)
+    if len(text) > _LONGEST:
+        return False
+    rest, courtesies = _COURTESY.subn(" ", text.lower().replace("’", "'"))
+    return courtesies > 0 and _FILLERS.issuperset(words(rest))
