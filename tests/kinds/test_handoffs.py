@@ -83,6 +83,7 @@ def test_small_talk_does_not_displace_the_last_handoff(memory, chat):
         ("Why does the checkout test fail on slow machines?", 5, True),
         ("Why does the checkout test fail? Fix it.", 1, True),
         ("Can you rename the queue to payouts?", 1, True),
+        ("Can you explain and fix the flaky checkout test", 1, True),
     ],
 )
 def test_one_quick_question_does_not_displace_it(memory, chat, asked, messages, displaces):
@@ -92,6 +93,15 @@ def test_one_quick_question_does_not_displace_it(memory, chat, asked, messages, 
     later.add_messages([{"role": "assistant", "text": "Here is what I found."}] * messages)
     later.hand_off()
     assert (asked if displaces else FIRST) in memory.recall().text
+
+
+def test_a_question_that_leads_to_work_displaces_it(memory, chat):
+    chat.hand_off()
+    later = memory.conversation("s2")
+    later.add_turn("Why does the login test fail?", "The fixture has expired.")
+    later.add_turn("fix it", "Renewed the fixture; the migration is still to do.")
+    later.hand_off()
+    assert "migration is still to do" in memory.recall().text
 
 
 @pytest.mark.parametrize("filler", ["a line of the log ", "日志", "x"])

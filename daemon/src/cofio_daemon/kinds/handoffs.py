@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from itertools import groupby
+from itertools import dropwhile, groupby
 
 from cofio_daemon.domain.details import Role
 from cofio_daemon.domain.memory import Memory, Reach, Visibility
@@ -23,8 +23,8 @@ _INQUIRY = re.compile(
     r"\W*+(?:(?:hi|hey|hello|quick question|please|(?:can|could) you)\W++)*+"
     r"(?:what|which|who|where|why|how|explain|tell me|remind me|show me"
     r"|(?:is|are|does|did|do (?:i|we|you)|should|can i)(?=.*\?))\b"
-    # No sentence follows, which might ask for more.
-    r"(?!.*[.!?]\s++\w)",
+    # Nothing follows that might ask for more.
+    r"(?!.*(?:[.!?]\s++\w|\band (?:then|fix|add|change|update|remove|write|make)\b))",
     re.IGNORECASE | re.DOTALL,
 )
 # With more messages than this in its answer, a question has led to work.
@@ -115,9 +115,15 @@ def _requests(newest_first: Sequence[Memory]) -> tuple[Memory, Memory] | None:
     if last is None or first is None:
         return None
     since = newest_first[: newest_first.index(first)]
-    quick = sum(message.role is Role.ASSISTANT for message in since) <= _MOST_IN_A_QUICK_ANSWER
-    in_passing = last is first and quick and _INQUIRY.match(first.text[:_MOST_CHARS_READ])
-    return None if in_passing else (last, first)
+    asks = last is first and _INQUIRY.match(first.text[:_MOST_CHARS_READ])
+    return None if asks and not _led_to_work(since[::-1]) else (last, first)
+
+
+def _led_to_work(since: Sequence[Memory]) -> bool:
+    """If its answer is long, or a "fix it" or a "yes" got one that says something."""
+    after_reply = dropwhile(lambda message: message.role is not Role.USER, since)
+    long = sum(message.role is Role.ASSISTANT for message in since) > _MOST_IN_A_QUICK_ANSWER
+    return long or any(map(_has_matter, after_reply))
 
 
 def _has_matter(message: Memory) -> bool:
