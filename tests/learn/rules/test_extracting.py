@@ -215,10 +215,15 @@ def test_what_is_taken_back_made_up_or_passing_teaches_nothing(message):
         "I live in Luton. Sorry, I meant to ask about trains",
         "I live in Luton. There is actually no station near me",
         "I have lived in Luton for six months",
+        "I live in Luton. Until Friday I am in Rome.",
+        "I live in Luton. Unless I say otherwise, answer in French.",
+        "Never use mock data in production. I live in Luton.",
+        "I prefer short answers and I live in Luton",
     ],
 )
 def test_what_is_not_taken_back_stands(message):
-    assert extract(message) == [ProfileValue("location", "Luton")]
+    homes = [found for found in extract(message) if isinstance(found, ProfileValue)]
+    assert homes == [ProfileValue("location", "Luton")]
 
 
 def test_a_language_that_is_spoken_badly_stays_out_of_the_profile():

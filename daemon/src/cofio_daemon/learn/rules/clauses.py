@@ -144,7 +144,8 @@ _DOUBTING = _pattern(r"""
     (?!please (?:do not|never|stop) ){asking}
     .*\b(?:think|thought|guess|wish|hope|heard|wonder\w*|maybe|perhaps|might|if)\b
     .*\b(?:say|saying|tell \w+|assume|believe|pretend|true|means?|mention|reckon|bet)(?: that)?$
-    .*\b(?:repl(?:ied|ies)|(?:answer|respond|print|show|display|insist)(?:ed|s))(?: that)?$
+    (?!I |we ).*\b(?:repl(?:ied|ies)|(?:answer|respond|print|show|display|insist)(?:ed|s))\
+        (?: that)?$
     (?!I |my |we ).* (?:like|such as|saying|say|that|where) (?:I|my|we)\b
 """)
 # No rule reads these, and they are most of what people say to an assistant.

@@ -36,7 +36,7 @@ _GRAMMAR = Grammar(
         hypothetical|let'?s (?:do|have|run|simulate) an? (?:mock|practice|simul)|simulate an?\b
         role-?\s?play(?! game)|let'?s (?:say|pretend|play)|act (?:as|like)\s|in this scenario
         (?:generate|make up|invent) (?:\w+ ){0,2}(?:fake|test|sample|dummy|persona|character)\b
-        (?:here'?s|here is|this is|use) (?:\w+ )?(?:fake|test|sample|dummy|mock|example) \
+        (?:here'?s|here is|this is|use this) (?:\w+ )?(?:fake|test|sample|dummy|mock|example) \
             (?:data|input|user|record|profile|text)\b
         my (?:\S+ )?character(?: is|'s)\b
         fictional|in (?:the )?first person|from the (?:perspective|point of view) of

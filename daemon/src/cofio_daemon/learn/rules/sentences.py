@@ -39,7 +39,8 @@ _SECOND_THOUGHT = pattern(r"""
         |(?:oops,? |sorry,? )?typo|just testing(?: you)?)(?:[,.!;:]|$)
     \b(?:sorry|oops|no|wait|my bad),? I meant?\b(?! to (?!say))(?: to say)?  |  \bsaid no ?one\b
     ^(?:no|oops|sorry),? that is (?:wrong|not right|(?:the|my) old)\b
-    ^(?:well,? )?(?=(?:except|unless|until) )  |  , I (?:think|guess|believe)\W*+$
+    ^(?:well,? )?(?=except (?!for ))  |  ^well,? (?=(?:unless|until) )
+    , I (?:think|guess|believe)\W*+$
     \bbut (?:then )?(?:I |we )?(?:(?:switched|went|moved|rolled) back|reverted|changed \w+ minds?)\b
     \bbut (?:it|that) (?:should|is (?:meant|supposed) to) be (?=\d|{capital})
 """)
