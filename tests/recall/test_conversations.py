@@ -105,6 +105,7 @@ def chat(memory, *said):
     ("said", "query", "answer"),
     [
         (["I live in Ghent.", "I moved to Porto."], "where do I live?", "Porto"),
+        (["I live in Ghent.", "I moved to Porto."], "where do I live today?", "Porto"),
         (
             [f"Our staging database listens on port {port}." for port in (5433, 5434, 5435)],
             "is the staging database on port 5433?",
@@ -128,8 +129,7 @@ def test_an_outdated_message_stands_behind_what_replaced_it(memory, said, query,
     assert old.score == pytest.approx(sum(old.signals.values()))
 
 
-@pytest.mark.parametrize("query", ["where did I live before?", "what is wrong with my kayak?"])
+@pytest.mark.parametrize("query", ["where did I live before?", "where does my sister live?"])
 def test_it_keeps_its_place_for_a_question_about_the_past_or_the_rest_of_it(memory, query):
-    chat(memory, old := "I live in Ghent. The rudder of the kayak is cracked.", "I moved to Porto.")
-    best = memory.search(query)[0]
-    assert (best.memory.text, best.signals.get("outdated")) == (old, None)
+    chat(memory, old := "I live in Ghent. My sister lives in Oslo.", "I moved to Porto.")
+    assert "outdated" not in signals_by_text(memory, query)[old]

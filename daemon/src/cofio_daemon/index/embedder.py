@@ -215,7 +215,7 @@ class Embedder:
         job.done.set_result(None)
 
     def _steps(self, job: _Job, encoder: "Encoder", vectors: Vectors | None) -> Iterator[None]:
-        """Yields between passages, so that more urgent work waits for one call at most."""
+        """Yields between passages, so that more urgent work waits only for those begun."""
         work = self._work_of(job, encoder, vectors)
         # Somebody waits for these two. Other work leaves the cores to the calls that come next.
         if job.lane in (Lane.BATCH, Lane.FOLDER):

@@ -46,8 +46,8 @@ def put_behind_successors(view: View, ranked: Sequence[Match], wanted: int) -> N
         successors = _successors(view, match.memory) if match.memory.kind == "message" else ()
         news = (by_id.get(memory.id) for memory in successors if memory.is_current(view.now))
         # If the news does not match, the query is about something else in the message.
-        fits = (m.score for m in news if m and m.relevance >= weights.SUCCESSOR_RELEVANCE)
-        best = max(fits, default=0)
+        least = weights.SUCCESSOR_RELEVANCE * match.relevance
+        best = max((m.score for m in news if m and m.relevance >= least), default=0)
         if 0 < best <= match.score:
             match.outdated = weights.BEHIND_SUCCESSOR * best - match.score
             match.score += match.outdated

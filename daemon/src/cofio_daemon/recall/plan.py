@@ -47,8 +47,8 @@ _WHAT_YOU_SAID = _phrases(r"""did\ you | your\ (?:answer|reply|advice|suggestion
     | our\ (?:last|previous|earlier)\ (?:chat|conversation|discussion)""")
 _LATEST_WORDS = _phrases(r"""latest | newest | recent(?:ly)? | current(?:ly)? | lately
     | now(?:adays)? | these\ days | last\ time | at\ the\ moment""")
-_PAST_WORDS = _phrases(r"""before | previous(?:ly)? | former(?:ly)? | earlier | old
-    | original(?:ly)? | initial(?:ly)? | at\ first | used\ to""")
+_PAST_WORDS = _phrases(r"""before(?!\ \w+ing\b) | previous(?:ly)? | former(?:ly)? | earlier
+    | (?<!how\ )old | original(?:ly)? | initial(?:ly)? | at\ first | used\ to""")
 # With a date, these ask for whatever there is from that time.
 _ANYTHING = frozenset(
     terms("happen occur go work talk discuss say tell save note remember anything everything")
@@ -87,7 +87,8 @@ class Plan:
 
 
 def plan_for(query: str, now: datetime, zone: tzinfo) -> Plan:
-    periods = find_periods(query, now.astimezone(zone).date())[:_MOST_PERIODS]
+    today = now.astimezone(zone).date()
+    periods = find_periods(query, today)[:_MOST_PERIODS]
     found = tuple(dict.fromkeys(terms(query)))
     if len(found) > _MOST_TERMS:
         found = found[: _MOST_TERMS // 2] + found[-_MOST_TERMS // 2 :]
@@ -104,7 +105,7 @@ def plan_for(query: str, now: datetime, zone: tzinfo) -> Plan:
         intent=next((i for i, cue in _INTENTS.items() if cue.search(query)), Intent.OTHER),
         side=_side(query),
         wants_latest=bool(_LATEST_WORDS.search(query)),
-        looks_back=bool(periods or _PAST_WORDS.search(query)),
+        looks_back=any(p.last < today for p in periods) or bool(_PAST_WORDS.search(query)),
     )
 
 

@@ -40,8 +40,9 @@ SALIENCE_POWER = 0.5
 RECENCY_HALF_LIFE_DAYS = 30
 #: A chunk loses this share of its score for each better one of its document, up to so many.
 CROWDING, CROWDED_BY = 0.05, 3
-#: An outdated message gets this share of the score of what replaced it, if that is this relevant.
-BEHIND_SUCCESSOR, SUCCESSOR_RELEVANCE = 0.9, 0.2
+#: An outdated message gets the first share of the score of what replaced it, if that has the
+#: second share of the message's relevance.
+BEHIND_SUCCESSOR, SUCCESSOR_RELEVANCE = 0.9, 0.45
 
 #: How many rows the second stage sees, and how many of each one's passages.
 CANDIDATES, PASSAGES_EACH = 100, 3
