@@ -31,7 +31,7 @@ class AsyncStream(Generic[Yielded]):
         try:
             reply = await self._replies.read()
         except grpc.RpcError as failure:
-            raise error_from(failure, self._transport.endpoint) from None
+            raise await self._transport.error_from(failure) from None
         except asyncio.CancelledError:
             if self._closed or self._transport.closed:
                 raise StopAsyncIteration from None
@@ -105,7 +105,7 @@ class AsyncTransport:
                 async for reply in replies:
                     result = call.read(reply)
             except grpc.RpcError as failure:
-                raise error_from(failure, self.endpoint) from None
+                raise await self.error_from(failure) from None
             finally:
                 replies.cancel()
         return result
@@ -133,6 +133,10 @@ class AsyncTransport:
         replies: Any = channel.stream_stream(*call.method.stub)(requests, **options)
         return replies
 
+    async def error_from(self, failure: grpc.RpcError) -> Exception:
+        """Off the loop, since finding out why TLS failed takes a connection."""
+        return await asyncio.to_thread(error_from, failure, self.endpoint)
+
     async def close(self) -> None:
         self.closed = True
         if self._channel is not None:
@@ -144,7 +148,7 @@ class AsyncTransport:
         try:
             return await send(call.request, timeout=timeout, metadata=self.endpoint.metadata)
         except grpc.RpcError as failure:
-            raise error_from(failure, self.endpoint) from None
+            raise await self.error_from(failure) from None
 
 
 async def _each_request(
