@@ -172,6 +172,13 @@ def test_learning_can_be_kept_to_some_kinds(memory):
     assert [each.text for each in memory.list()] == ["Oslo"]
 
 
+def test_a_wrong_kind_is_refused_before_anything_is_stored(memory):
+    session = CofioSession("chat", memory, kinds=["facts"])
+    with pytest.raises(cofio.InvalidInput, match=r"^kinds: "):
+        run(session.add_items([user("I live in Oslo")]))
+    assert run(session.get_items()) == []
+
+
 def test_clearing_erases_one_conversation_and_what_it_taught(session, memory):
     other = CofioSession("tuesday", memory)
     run(other.add_items([user("My name is Ana")]))

@@ -96,6 +96,9 @@ class CofioSession:
                 f"over the limit of {_MOST_MESSAGES:,} a call; add them in batches"
             )
             raise InvalidInput(message, "LIMIT_EXCEEDED", "items")
+        if self._learn and self._kinds:
+            # A wrong kind must be refused before anything is stored.
+            self._memory.learn("hello", kinds=self._kinds, apply=False)
         stored = self._memory.conversation(self.session_id).add_messages(messages)
         for plumbing in (m for m in stored if role_of(m) is Role.TOOL):
             # That keeps it out of searches, blocks and summaries. It may have been popped already.
