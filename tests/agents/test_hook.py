@@ -208,12 +208,14 @@ def test_a_refusal_of_the_daemon_is_told(session):
     assert printed == "" and "user_id" in complaint
 
 
-def test_a_hung_daemon_is_given_up_on(home, own_daemon):
+@pytest.mark.parametrize("queue", ["has room", "is full"])
+def test_a_hung_daemon_is_given_up_on(home, own_daemon, queue):
     own_daemon.endpoint.socket.parent.mkdir(parents=True, exist_ok=True)
     claude = ClaudeCode([*COFIO, "hook"], environment(home, COFIO_HOME=own_daemon.home), home, home)
-    with socket.socket(socket.AF_UNIX) as hung:
+    with socket.socket(socket.AF_UNIX) as hung, socket.socket(socket.AF_UNIX) as waiting:
         hung.bind(str(own_daemon.endpoint.socket))
-        hung.listen()
+        hung.listen(0 if queue == "is full" else 100)
+        waiting.connect(hung.getsockname())
         printed, complaint = claude.run(claude.event("UserPromptSubmit", prompt=ASKED))
     own_daemon.endpoint.socket.unlink()
     assert printed == "" and "did not answer in time" in complaint

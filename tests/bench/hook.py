@@ -63,7 +63,8 @@ def measure(folder, env, runs):
     pasted = [f"{prompt}\n" * 15_000 for prompt in prompts]
     with socket.socket(socket.AF_UNIX) as hung:
         hung.bind(str(folder / "hung.sock"))
-        hung.listen()
+        # A full queue would end the hook early.
+        hung.listen(10 * count)
         calls = {
             "A bare interpreter": (python, ["pass"] * count),
             "`import grpc`": (python, ["import grpc"] * count),

@@ -78,6 +78,9 @@ class Endpoint:
             except PermissionError as error:
                 message = f"{self.socket} belongs to another user; set COFIO_HOME to your own"
                 raise PermissionDenied(message, "SOCKET_NOT_YOURS") from error
+            except BlockingIOError as error:
+                message = "the daemon did not answer in time, and takes no more connections"
+                raise Unavailable(f"{message}; see {self.home / LOG_FILE}", "TIMEOUT") from error
             except OSError as error:
                 raise Unavailable(
                     f"{self.socket} cannot be opened: {error}", "NO_DAEMON"
