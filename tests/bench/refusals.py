@@ -10,6 +10,7 @@ import sys
 import zipfile
 from functools import partial
 from pathlib import Path
+from statistics import median_low
 from tempfile import TemporaryDirectory
 from time import perf_counter
 
@@ -27,6 +28,8 @@ from tests.daemons import Daemon
 _ROOM = 1024 * MIB
 _FULL_CALL = limits.REQUEST_BYTES - MIB
 _MOST_SECONDS = 1
+# The kernel's time to hand over fresh pages swings fourfold, so the middle try counts.
+_TRIES = 3
 _ADD, _SEARCH = "MemoryService.AddMemory", "RecallService.Search"
 
 
@@ -112,7 +115,7 @@ def bomb(method):
     ):
         for _ in range(limits.IMPORT_BYTES // MIB + 1):
             part.write(bytes(MIB))
-    return io.BytesIO(file.getvalue())
+    return file.getvalue()
 
 
 def calls(channel, memory, folder):
@@ -122,7 +125,8 @@ def calls(channel, memory, folder):
         with (folder / "large").open("wb") as large:
             large.truncate(size)
         yield f"import of {size:,}", partial(memory.import_file, folder / "large")
-    yield "import that unzips past 512 MiB", partial(memory.import_file, bomb(zipfile.ZIP_DEFLATED))
+    zipped = bomb(zipfile.ZIP_DEFLATED)
+    yield "import that unzips past 512 MiB", lambda: memory.import_file(io.BytesIO(zipped))
 
 
 def refusal(call):
@@ -146,7 +150,7 @@ def main():
             process.rlimit(resource.RLIMIT_DATA, (process.memory_info().data + _ROOM,) * 2)
             with daemon.connect() as memory, grpc.insecure_channel(daemon.address) as channel:
                 for name, call in calls(channel, memory, Path(folder)):
-                    rows.append((name, *refusal(call)))
+                    rows.append((name, *median_low(refusal(call) for _ in range(_TRIES))))
                 report.table(
                     ("Input", "ms", "Answer"), [(n, 1000 * s, said[:80]) for n, s, said in rows]
                 )
