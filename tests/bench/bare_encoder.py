@@ -1,4 +1,4 @@
-"""Cofio's default model with nothing around it, for the baselines, the floor and the peers."""
+"""Cofio's default model with nothing around it, for the baselines, the bound and the peers."""
 
 import os
 

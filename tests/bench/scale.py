@@ -58,8 +58,8 @@ def one_owner(home, size, corpus):
         assert memory.search(corpus.texts(1)[0])
         searched = time.perf_counter() - started
         health = health_pb2_grpc.HealthStub(grpc.insecure_channel(daemon.address))
-        floor, search, block = by_turns(
-            floor=(lambda q: (encode(q), health.Check(health_pb2.HealthCheckRequest())), queries),
+        bound, search, block = by_turns(
+            bound=(lambda q: (encode(q), health.Check(health_pb2.HealthCheckRequest())), queries),
             search=(partial(memory.search, k=_K), queries),
             block=(memory.recall, corpus.queries(_CALLS)),
         ).values()
@@ -75,8 +75,8 @@ def one_owner(home, size, corpus):
     rows = [
         ("Status answers after a start", f"{answered:.1f} s"),
         ("The first search", f"{searched:.1f} s"),
-        ("Floor, p50 / p95", _ms(floor)),
-        ("Search", f"{_ms(search)}: {search.p50 / floor.p50:.1f} x the floor"),
+        ("Lower bound, p50 / p95", _ms(bound)),
+        ("Search", f"{_ms(search)}: {search.p50 / bound.p50:.1f} x the bound"),
         ("Block", _ms(block)),
         ("Durable save", _ms(save)),
         ("Of the exact top ten", f"{agreed:.1%}"),

@@ -1,4 +1,4 @@
-"""How fast Cofio is, through the SDK over the socket, beside its floor and its peers."""
+"""How fast Cofio is, through the SDK over the socket, beside its lower bound and its peers."""
 
 import argparse
 import json
@@ -66,7 +66,7 @@ class Bench:
         queries = partial(self.corpus.queries, _CALLS)
         searched = queries()
         return by_turns(
-            floor=(lambda query: (self._encode(query), self._empty_rpc(None)), searched),
+            bound=(lambda query: (self._encode(query), self._empty_rpc(None)), searched),
             search=(partial(self.memory.search, k=_K), searched),
             block=(self.memory.recall, queries()),
         )
@@ -164,11 +164,11 @@ def measure_at(bench, size, peers):
     """Prints the table for one size, and returns the search's latency."""
     bench.grow_to(size)
     reads, saves = bench.reads(), bench.saves()
-    floor, search, block = reads.values()
+    bound, search, block = reads.values()
     empty, save = saves.values()
     rows = [
-        ("Floor", *floor, ""),
-        ("Search", *search, f"{search.p50 / floor.p50:.2f} x the floor"),
+        ("Lower bound", *bound, ""),
+        ("Search", *search, f"{search.p50 / bound.p50:.2f} x the bound"),
         ("Block", *block, f"{block.p50 / search.p50:.2f} x a search"),
         ("Empty RPC", *empty, ""),
         ("Durable save", *save, f"{save.p50 - empty.p50:.2f} ms above an empty RPC"),
