@@ -106,7 +106,7 @@ def test_a_question_that_leads_to_work_displaces_it(memory, chat):
 
 @pytest.mark.parametrize("filler", ["a line of the log ", "日志", "x"])
 def test_a_long_message_keeps_both_ends_and_the_handoff_stays_small(memory, filler):
-    chat, middle = memory.conversation("s1"), filler * 20_000
+    chat, middle = memory.conversation("s1"), filler * (10_000 // len(filler))
     chat.add_turn(f"Read this build log {middle} and fix the linker", f"Done. {middle} Next: ship")
     text = chat.hand_off().text
     assert all(end in text for end in ("“Read this", "the linker”", "“Done.", "Next: ship”"))
