@@ -108,6 +108,7 @@ def test_the_brief_tells_each_decision_once(memory):
         ("Use Go for the billing service", "Use Postgres for the billing service"),
         ("Auth - use JWT", "Auth - sessions last 30 days"),
         ("Use Redis for the cache", "Don't use Redis for the cache in tests"),
+        ("Use Redis for the cache", "We cannot use Redis for the cache"),
         ("Use Postgres for the database", "Use Postgres for the analytics database"),
     ],
 )

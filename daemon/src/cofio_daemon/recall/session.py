@@ -18,7 +18,7 @@ from cofio_daemon.index.owner import OwnerIndex
 from cofio_daemon.index.reader import View
 from cofio_daemon.index.threads import NONE
 from cofio_daemon.recall.block import Packer
-from cofio_daemon.text.words import terms
+from cofio_daemon.text.words import gist_of
 
 _MOST_SLOTS, _RECENT_DECISIONS = 100, 5
 # A turn with a great many tool calls is cut short.
@@ -27,7 +27,6 @@ _REASON_AHEAD = re.compile(r"\s(?:because|since|so that)\s")
 _DECIDING = re.compile(
     r"\b(?:the team|decided|decision|chose|picked|use|went with|agreed|settled)\b", re.IGNORECASE
 )
-_NEGATION = re.compile(r"\b(?:not?|never)\b|n['’]t\b", re.IGNORECASE)
 _MOST_CHARS_OF_A_GIST = 400
 
 
@@ -58,7 +57,7 @@ def pack_brief(packer: Packer, view: View, where: Filter) -> None:
 
 def _each_once(newest_first: Iterable[Memory]) -> Iterator[Memory]:
     """An agent saves a decision in its own words, and learning saves it in the user's."""
-    newer: list[set[str]] = []
+    newer: list[frozenset[str]] = []
     for decision in newest_first:
         gist, known = _gist(decision), decision.details
         # A bare "Chose Vitest" adds nothing to a later decision that says what for.
@@ -68,13 +67,14 @@ def _each_once(newest_first: Iterable[Memory]) -> Iterator[Memory]:
             yield decision
 
 
-def _gist(decision: Memory) -> set[str]:
+def _gist(decision: Memory) -> frozenset[str]:
     """What was chosen and for what, without the reasons."""
     if isinstance(known := decision.details, DecisionDetails):
         said = f"{known.title} {known.chosen or ''}"
     else:
         said = _REASON_AHEAD.split(decision.text[:_MOST_CHARS_OF_A_GIST])[0]
-    return set(terms(_NEGATION.sub(" never ", _DECIDING.sub(" ", said))))
+    # "Never use it" says what "do not use it" does.
+    return gist_of(_DECIDING.sub(" ", said)) - {"never"}
 
 
 def messages_of(view: View, session_id: str) -> Iterator[Memory]:

@@ -12,7 +12,7 @@ from itertools import count
 from typing import TypeVar
 
 from cofio_daemon.text.sentences import sentences
-from cofio_daemon.text.words import terms
+from cofio_daemon.text.words import gist_of
 from cofio_daemon.text.worth import NOTABLE, SLIGHT, STRONG, worth
 
 #: The voice of sentences taken over from a summary in prose.
@@ -31,7 +31,6 @@ _ALIKE = 0.5
 _VOICED = re.compile(
     rf"(?![-*•#] |\*\*)([^:]{{1,{_LONGEST_VOICE}}}): (\S.{{0,{_LONGEST_SENTENCE - 1}}})"
 )
-_NEGATION = re.compile(r"\b(?:no|not|never|cannot)\b|n['’]t\b", re.IGNORECASE)
 
 _T = TypeVar("_T")
 
@@ -78,7 +77,7 @@ def _weigh(place: int, voice: str, sentence: str, most_chars: int) -> _Line:
     value = worth(sentence, by_assistant=voice == _ASSISTANT)
     if voice == PROSE_VOICE:  # A model has already found it worth keeping.
         value = max(value, STRONG)
-    gist = frozenset([*terms(sentence), *(["not"] if _NEGATION.search(sentence) else [])])
+    gist = gist_of(sentence)
     return _Line(place, voice, _shorten(f"{voice}: {sentence}", most_chars), value, gist)
 
 

@@ -24,6 +24,7 @@ _ASCII_WORD = re.compile(rf"\w++(?:'\w++)*+{_ENDING}", re.ASCII)
 _UNSPACED_RUN = re.compile(rf"[{_UNSPACED}]")
 _ACCENT = re.compile(r"[\u0300-\u036f]")
 _IDENTIFIER_JOINT = re.compile(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_NEGATION = re.compile(r"\b(?:no|not|never|cannot)\b|n['’]t\b", re.IGNORECASE)
 _LONGEST_TERM = 64
 
 _stemmers = threading.local()
@@ -39,6 +40,11 @@ def words(text: str) -> list[str]:
 def terms(text: str) -> list[str]:
     """The terms of a text, in order. Stop words have none."""
     return list(chain.from_iterable(map(terms_of_word, words(text))))
+
+
+def gist_of(text: str) -> frozenset[str]:
+    """Its terms, with one more if it denies something, since "not" is a stop word."""
+    return frozenset([*terms(text), *(["not"] if _NEGATION.search(text) else [])])
 
 
 def is_stop_word(word: str) -> bool:
